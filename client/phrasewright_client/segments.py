@@ -1,0 +1,35 @@
+"""What goes into a translation and what comes out, for the embedded translator and the gRPC client alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Markup = Literal["text", "html", "xml"]
+OptionSources = Literal["model", "table", "both"]
+LinkKind = Literal["phrase", "term", "placeholder", "copy", "insertion", "omission"]
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A string to translate. `terms` are (source, target) pairs that apply to it alone."""
+
+    text: str
+    markup: Markup = "text"
+    terms: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """Half-open spans, in code points of the exact input and output. An insertion has no source, an omission no target."""
+
+    source: tuple[int, int] | None
+    target: tuple[int, int] | None
+    kind: LinkKind
+
+
+@dataclass(frozen=True)
+class Translation:
+    text: str
+    score: float
+    alignment: tuple[Link, ...]
+    warnings: tuple[str, ...]

@@ -1,0 +1,104 @@
+"""Word links for given sentence pairs: the model reads the target, and its alignment heads say where each word is from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from phrasewright.errors import InputError
+from phrasewright.search.protocol import LINK, Engine, Floats, StepRequest
+from phrasewright.text.direction import Direction
+
+THRESHOLD = 0.2
+MAX_TOKENS = 512
+_BATCH_TOKENS = 3000
+_SORTED_TOGETHER = 2000
+
+Words = Sequence[str]
+Links = list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    ids: list[int]
+    words: list[range]  # each word's place among the ids
+
+
+def encode_source(words: Words, direction: Direction) -> Encoded:
+    spelled = [direction.source.encode(direction.source.fold(word) or "?") for word in words]
+    encoded = _concatenate(direction.prefix, spelled)
+    encoded.ids.append(direction.vocabulary.end_id)
+    return encoded
+
+
+def _encode_target(words: Words, direction: Direction) -> Encoded:
+    spelled = [direction.target.encode(direction.fold(word) or "?") for word in words]
+    return _concatenate([direction.vocabulary.start_id], spelled)
+
+
+def _concatenate(prefix: list[int], spelled: list[tuple[int, ...]]) -> Encoded:
+    encoded = Encoded(list(prefix), [])
+    for tokens in spelled:
+        encoded.words.append(range(len(encoded.ids), len(encoded.ids) + len(tokens)))
+        encoded.ids.extend(tokens)
+    return encoded
+
+
+def align(engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Words]]) -> Iterator[Links]:
+    """For each pair, in order, its (source word, target word) links."""
+    numbered = enumerate(pairs, 1)
+    while chunk := list(islice(numbered, _SORTED_TOGETHER)):
+        encoded = [(encode_source(source, direction), _encode_target(target, direction)) for _, (source, target) in chunk]
+        for (line, _), (source, target) in zip(chunk, encoded, strict=True):
+            if (length := max(len(source.ids), len(target.ids))) > MAX_TOKENS:
+                raise InputError(f"line {line}: {length} subwords are too many to align; the limit is {MAX_TOKENS}")
+        links: dict[int, Links] = {}
+        for batch in _batches(encoded):
+            for index, attention in zip(batch, _read(engine, [encoded[index] for index in batch]), strict=True):
+                links[index] = _links(*encoded[index], attention)
+        yield from (links[index] for index in range(len(chunk)))
+
+
+def _batches(pairs: list[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
+    batch, size = list[int](), 0
+    for index in sorted(range(len(pairs)), key=lambda index: len(pairs[index][0].ids)):
+        batch.append(index)
+        size += max(len(side.ids) for side in pairs[index])
+        if size >= _BATCH_TOKENS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _read(engine: Engine, pairs: list[tuple[Encoded, Encoded]]) -> list[Floats]:
+    """Feed each target in, and return its link attention, [target ids, source ids]."""
+    attention = [np.zeros((len(target.ids), len(source.ids)), np.float32) for source, target in pairs]
+    running = list(range(len(pairs)))
+    with closing(engine.open()) as decoding:
+        for position in range(max(len(target.ids) for _, target in pairs)):
+            kept = [row for row, index in enumerate(running) if position < len(pairs[index][1].ids)]
+            running = [running[row] for row in kept]
+            request = StepRequest(
+                kept=kept if position else [],
+                joining=[] if position else [source.ids for source, _ in pairs],
+                row_counts=np.ones(len(kept), np.int64),
+                tokens=np.array([pairs[index][1].ids[position] for index in running], np.int64),
+                parents=np.array(kept, np.int64),
+                positions=np.full(len(kept), position, np.int64),
+                wanted=np.zeros((len(kept), 1), np.int64),
+                top=1,
+            )
+            for index, row in zip(running, decoding.step(request).attention[:, LINK], strict=True):
+                attention[index][position] = row[: attention[index].shape[1]]
+    return attention
+
+
+def _links(source: Encoded, target: Encoded, attention: Floats) -> Links:
+    if not source.words or not target.words:
+        return []
+    by_source = np.add.reduceat(attention[:, :-1], [word.start for word in source.words], axis=1)
+    by_both = np.maximum.reduceat(by_source, [word.start for word in target.words], axis=0)
+    return [(int(i), int(j)) for i, j in np.argwhere(by_both.T >= THRESHOLD)]

@@ -1,0 +1,131 @@
+"""A bundle on disk: its manifest, and the check that its files are whole."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from phrasewright.errors import InputError, ModelError
+
+FORMAT_VERSION = 1
+MANIFEST_NAME = "manifest.json"
+
+Precision = Literal["int8", "float16", "float32"]
+Head = tuple[int, int, float]  # layer, head, weight
+
+
+class LanguagePair(BaseModel, frozen=True):
+    source: str
+    target: str
+    prefix: list[int]  # token ids that select this pair, put before the source
+    lexicon: str | None = None
+
+
+class AlignmentHeads(BaseModel, frozen=True):
+    link: list[Head]  # where the token just fed in came from
+    ahead: list[Head]  # what the next token will translate
+
+
+class Graphs(BaseModel, frozen=True):
+    encoder: str
+    step: str
+    step_in_place: str
+    empty: str
+
+
+class Tokenizer(BaseModel, frozen=True):
+    source: str
+    target: str
+    start_id: int
+    end_id: int
+    unknown_id: int
+
+
+class Shape(BaseModel, frozen=True):
+    """The decoder's sizes."""
+
+    layers: int
+    heads: int
+    head_size: int
+    width: int
+
+
+class Manifest(BaseModel, frozen=True):
+    format_version: int
+    name: str
+    fingerprint: str
+    precision: Precision
+    shape: Shape
+    languages: list[LanguagePair]
+    tokenizer: Tokenizer
+    graphs: Graphs
+    alignment_heads: AlignmentHeads
+    empty_model_takes_states: bool
+    calibrated: bool
+    triton_prefix: str
+    sha256: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        manifest = _read_manifest(folder / MANIFEST_NAME)
+        for name, expected in manifest.sha256.items():
+            try:
+                actual = file_sha256(folder / name)
+            except OSError as error:
+                raise ModelError(f"damaged bundle: {folder / name}: {error.strerror}; export it again") from error
+            if actual != expected:
+                raise ModelError(f"damaged bundle: {folder / name} does not match its checksum; export it again")
+        return cls(folder, manifest)
+
+    def pair(self, source: str | None, target: str) -> LanguagePair:
+        """Find a language pair. With no source, the target must identify it."""
+        pairs = self.manifest.languages
+        found = [
+            pair
+            for pair in pairs
+            if pair.target == base_language(target) and (not source or pair.source == base_language(source))
+        ]
+        if len(found) == 1:
+            return found[0]
+        offered = ", ".join(f"{pair.source} to {pair.target}" for pair in pairs)
+        if found:
+            raise InputError(f"the source language is needed: model {self.manifest.name} offers {offered}")
+        asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
+        raise InputError(f"unknown language: model {self.manifest.name} cannot translate {asked}; it offers {offered}")
+
+
+def base_language(code: str) -> str:
+    return code.strip().replace("_", "-").split("-")[0].lower()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        fields = json.loads(path.read_bytes())
+        version = fields.get("format_version") if isinstance(fields, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ModelError(f"{path}: bundle format {version} needs a newer Phrasewright (this reads {FORMAT_VERSION})")
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        raise ModelError(f"damaged bundle: {path}: {first_problem(error)}") from error
+    except (OSError, ValueError) as error:
+        raise ModelError(f"damaged bundle: {path}: {error}") from error
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,0 +1,1 @@
+"""Implementations of the search's model protocol."""

@@ -1,0 +1,70 @@
+"""The model protocol on ONNX Runtime, in this process, on the CPU."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from phrasewright.bundle import Bundle
+from phrasewright.engine.caches import SourceMemory, TokenPool
+from phrasewright.engine.feeds import STEP_OUTPUTS, encoder_feeds, row_feeds
+from phrasewright.errors import ModelError
+from phrasewright.search.protocol import Floats, StepReply, StepRequest
+
+
+def load_graph(bundle: Bundle, graph: str, threads: int = 1, provider: str = "CPUExecutionProvider") -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # Shapes change every step, so remembered allocation patterns would only pile up.
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(str(bundle.folder / graph), options, providers=[provider])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise ModelError(f"cannot load {bundle.folder / graph}: {' '.join(str(error).split())}") from error
+
+
+class EmbeddedEngine:
+    """Several threads may each run a batch on one engine; they share its weights."""
+
+    def __init__(self, bundle: Bundle, threads: int = 1) -> None:
+        self.manifest = bundle.manifest
+        graphs = bundle.manifest.graphs
+        self.encoder = load_graph(bundle, graphs.encoder, threads)
+        self.step = load_graph(bundle, graphs.step_in_place, threads)
+        self._empty = load_graph(bundle, graphs.empty)
+
+    def open(self) -> "EmbeddedDecoding":
+        return EmbeddedDecoding(self)
+
+    def encode(self, sources: Sequence[Sequence[int]]) -> tuple[NDArray[Any], NDArray[Any], Floats]:
+        feeds = encoder_feeds(sources)
+        states, keys, values = self.encoder.run(["states", "memory_keys", "memory_values"], feeds)
+        if self.manifest.empty_model_takes_states:
+            feeds["states"] = states
+        return keys, values, self._empty.run(["empty"], feeds)[0]
+
+
+class EmbeddedDecoding:
+    def __init__(self, engine: EmbeddedEngine) -> None:
+        self._engine = engine
+        dtype = np.float16 if engine.manifest.precision == "float16" else np.float32
+        self._memory = SourceMemory(engine.manifest.shape, dtype)
+        self._pool = TokenPool(engine.manifest.shape, dtype)
+
+    def step(self, request: StepRequest) -> StepReply:
+        memory, empty = self._memory, None
+        memory.keep(request.kept)
+        if request.joining:
+            keys, values, empty = self._engine.encode(request.joining)
+            memory.add([len(ids) for ids in request.joining], keys, values)
+        feeds = row_feeds(request, np.array(memory.slots, np.int64), memory.lengths)
+        feeds |= memory.feeds() | self._pool.feeds(request)
+        tokens, scores, wanted_scores, attention, fresh = self._engine.step.run([*STEP_OUTPUTS, "fresh"], feeds)
+        self._pool.append(request, fresh)
+        return StepReply(tokens, scores, wanted_scores, attention, empty)
+
+    def close(self) -> None:
+        """The caches are ordinary arrays and go with this object."""

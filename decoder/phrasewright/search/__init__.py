@@ -1,0 +1,1 @@
+"""The coverage/stack search. It knows the model only through `protocol`."""

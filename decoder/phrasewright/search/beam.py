@@ -1,0 +1,125 @@
+"""The search for one sentence: the best rows for each target length, until a finished derivation beats them all."""
+
+import math
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+
+from phrasewright.search.completion import complete
+from phrasewright.search.expansion import Expander
+from phrasewright.search.moves import Moves
+from phrasewright.search.protocol import AHEAD, LINK, Floats
+from phrasewright.search.row import Row
+from phrasewright.search.rules import AXIOM, Item, derivation
+from phrasewright.search.settings import Settings
+from phrasewright.search.source import Source, positions_in
+from phrasewright.search.vocabulary import Vocabulary
+
+_LEAST_EMPTY_PROBABILITY = 1e-4
+_by_score = attrgetter("score")
+
+
+@dataclass(frozen=True)
+class Result:
+    derivation: list[Item]
+    score: float
+    finished_by_rule: bool
+
+
+class Beam:
+    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, max_length: int = 0) -> None:
+        self.source = source
+        self.settings = settings
+        self.result: Result | None = None
+        self._vocabulary = vocabulary
+        forced = (source.symbols[position].forced for position in positions_in(source.forced))
+        self._max_length = max_length or (
+            2 * sum(len(symbol.tokens) for symbol in source.symbols)
+            + sum(max(len(option.tokens) for option in options) for options in forced)
+            + 10
+        )
+        self._moves = Moves(source)
+        self._restart()
+
+    def _restart(self) -> None:
+        self._expander = Expander(self.source, self._vocabulary, self.settings, self._moves)
+        self.length = 0  # target tokens so far, which is also the rows' position
+        self.rows = [Row(self._vocabulary.start_id, 0, 0.0, [AXIOM], [])]
+        self._best, self._best_normalized, self._best_is_goal = AXIOM, -math.inf, False
+
+    def price_omissions(self, empty: Floats) -> None:
+        """Take the empty model's probabilities [L], which come with the first reply."""
+        shares = self.source.shares
+        by_word = empty[: len(shares)] @ shares / np.maximum(shares.sum(axis=0), _LEAST_EMPTY_PROBABILITY)
+        scores = self.settings.omission_weight * np.log(np.maximum(by_word, _LEAST_EMPTY_PROBABILITY))
+        self._moves.omission_scores = scores.tolist()
+
+    def wanted(self) -> list[list[int]]:
+        return [self._expander.wanted(row) for row in self.rows]
+
+    def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
+        """Take the model's reply for each row. `attention` is [rows, 2, L]."""
+        expander, shares = self._expander, self.source.shares
+        by_position = attention[:, :, : len(shares)] @ shares
+        expander.begin_step()
+        for index, row in enumerate(self.rows):
+            expander.expand(index, row, tops[index], wanted[index], by_position[index, LINK], by_position[index, AHEAD])
+        self.length += 1
+        for item in expander.endings:
+            self._consider_ending(item)
+        leader, self.rows = self.rows[0], self._select(expander.children)
+        if not self.rows or self.length == self._max_length:
+            self._conclude(leader)
+
+    def _consider_ending(self, item: Item) -> None:
+        goal = self._moves.finish(item)
+        score = goal.score if goal else complete(self.source, self._moves, item).score - self._unplaced_price(item)
+        normalized = self.settings.normalized(score, self.length)
+        if normalized > self._best_normalized:
+            self._best, self._best_normalized, self._best_is_goal = goal or item, normalized, goal is not None
+
+    def _unplaced_price(self, item: Item) -> float:
+        opening_tags = sum(1 << tag for tag in self.source.regions if tag >= 0)
+        return self.settings.unplaced_price * ((self.source.forced | opening_tags) & ~item.coverage).bit_count()
+
+    def _select(self, children: list[Row]) -> list[Row]:
+        settings = self.settings
+        children.sort(key=_by_score, reverse=True)
+        # Scores only fall. So a row is lost once it could not beat the best ending even at the most favourable
+        # length; the pruned search assumes that it ends soon.
+        horizon = self._max_length if math.isinf(settings.margin) and not settings.careful else self.length + 2
+        children = [row for row in children if settings.normalized(row.score, horizon) > self._best_normalized]
+        if not children:
+            return []
+        rows = [row for row in children[: settings.beam] if row.score >= children[0].score - settings.margin]
+        if not self.source.forced:
+            return rows
+
+        # Keep the best row for each smaller number of forced words still to place.
+        reserves = []
+        fewest = min(map(self._still_to_place, rows))
+        for row in children[len(rows) :]:
+            if fewest == 0 or row.score < children[0].score - settings.reserve_margin:
+                break
+            if self._still_to_place(row) < fewest:
+                reserves.append(row)
+                fewest = self._still_to_place(row)
+        width = max(settings.beam, 2)
+        reserves = reserves[: width // 2]
+        return rows[: width - len(reserves)] + reserves
+
+    def _still_to_place(self, row: Row) -> int:
+        forced = self.source.forced
+        return min((forced & ~item.coverage).bit_count() for item in (*row.waiting[:1], *row.placed))
+
+    def _conclude(self, leader: Row) -> None:
+        if not self._best_is_goal and not self.settings.careful:
+            self.settings = self.settings.second_try()
+            self._restart()
+            return
+        item = self._best if self._best is not AXIOM else max(leader.waiting + leader.placed, key=_by_score)
+        if not self._best_is_goal:
+            item = complete(self.source, self._moves, item)
+        self.rows = []
+        self.result = Result(derivation(item), item.score, finished_by_rule=not self._best_is_goal)

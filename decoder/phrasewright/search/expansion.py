@@ -1,0 +1,159 @@
+"""One step of one sentence: every way in which its rows can grow by a token, from all three sources of options."""
+
+import math
+from collections.abc import Sequence
+
+from phrasewright.search.linker import Linker
+from phrasewright.search.moves import Moves
+from phrasewright.search.protocol import Floats
+from phrasewright.search.row import Row
+from phrasewright.search.rules import Item, translate
+from phrasewright.search.settings import Settings
+from phrasewright.search.source import Option, Source, positions_in
+from phrasewright.search.vocabulary import SPACE, Vocabulary
+
+_LEAST_ATTENTION = 1e-6
+
+
+class Expander:
+    """After `expand` for each row, `children` holds the candidate rows and `endings` the ways to stop here."""
+
+    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves) -> None:
+        self._source = source
+        self._vocabulary = vocabulary
+        self._settings = settings
+        self._moves = moves
+        self._linker = Linker(source, vocabulary, settings, moves)
+        self._banned = source.banned | vocabulary.unknown if settings.careful else source.banned
+        self._forced_positions = list(positions_in(source.forced))
+        self._options = [option for position in self._forced_positions for option in source.symbols[position].forced]
+        if settings.table_options:
+            self._options += source.table
+        self._table_bonus = settings.table_bonus if settings.model_options else 0.0
+        self.begin_step()
+
+    def begin_step(self) -> None:
+        self.children: list[Row] = []
+        self.endings: list[Item] = []  # with the end token's score added; tags may still be open or unplaced
+        self._best = -math.inf
+
+    def wanted(self, row: Row) -> list[int]:
+        """The tokens that this row's options need scored."""
+        tokens = [item.remaining[0] for item in row.placed if item.remaining]
+        if not self._settings.model_options:
+            tokens.append(self._vocabulary.end_id)
+        if self._options:
+            covered = -1
+            for item in (*row.waiting, *row.placed):
+                covered &= item.coverage
+            tokens += [option.tokens[0] for option in self._options if not option.covers & covered]
+        return tokens
+
+    def expand(
+        self,
+        index: int,
+        row: Row,
+        top: Sequence[tuple[int, float]],
+        wanted: dict[int, float],
+        link: Floats,
+        ahead: Floats,
+    ) -> None:
+        """`top` has the model's best tokens and scores; `link` and `ahead` are its attention by source position."""
+        if row.waiting:
+            self._hear(row, link)
+        self._index, self._row = index, row
+        self._settled: tuple[list[Item], int] | None = None
+        self._by_token: dict[int, Row] = {}
+        if self._settings.model_options:
+            self._propose(top)
+        else:
+            self._end(wanted[self._vocabulary.end_id])
+        if self._options:
+            self._continue_options(wanted, ahead)
+            self._start_options(wanted, ahead)
+            for child in self._by_token.values():
+                child.placed = self._linker.recombine(child.placed)
+        self.children += self._by_token.values()
+
+    def _hear(self, row: Row, link: Floats) -> None:
+        """Take in the newest token's link. A token of the model's own that translates a forced word is charged."""
+        row.word_link = link if row.word_link is None else row.word_link + link
+        if self._forced_positions:
+            leak = sum([link.item(position) for position in self._forced_positions]) - self._settings.leak_allowance
+            if leak > 0:
+                row.word_score -= self._settings.leak_price * leak
+
+    def _at_word_edge(self) -> list[Item]:
+        if self._settled is None:
+            self._settled = self._linker.settle(self._row)
+        return self._settled[0]
+
+    def _child(self, token: int, score: float) -> Row:
+        child = self._by_token.get(token)
+        if child is None:
+            row = self._row
+            begun = row.begun or self._vocabulary.pieces[token][-1:].isalnum()
+            child = self._by_token[token] = Row(token, self._index, score, [], [], said=row.said, begun=begun)
+        child.score = max(child.score, score)
+        self._best = max(self._best, score)
+        return child
+
+    def _propose(self, top: Sequence[tuple[int, float]]) -> None:
+        row, vocabulary = self._row, self._vocabulary
+        for token, score in top:
+            if row.score + score < self._best - self._settings.margin:
+                break
+            if token == vocabulary.end_id:
+                self._end(score)
+            elif token >= len(vocabulary.pieces) or token in vocabulary.never_proposed or token in self._banned:
+                continue
+            elif vocabulary.word_edge(row.token, token):
+                if items := self._at_word_edge():
+                    assert self._settled
+                    child = self._child(token, items[0].score + score)
+                    child.waiting, child.word, child.word_score, child.said = items, (token,), score, self._settled[1]
+            elif row.waiting:
+                child = self._child(token, row.waiting[0].score + row.word_score + score)
+                child.waiting, child.word, child.word_link = row.waiting, (*row.word, token), row.word_link
+                child.word_score = row.word_score + score
+
+    def _end(self, score: float) -> None:
+        row, vocabulary = self._row, self._vocabulary
+        if row.token != vocabulary.start_id and vocabulary.word_edge(row.token, vocabulary.end_id):
+            self.endings += [item._replace(score=item.score + score) for item in self._at_word_edge()]
+
+    def _continue_options(self, wanted: dict[int, float], ahead: Floats) -> None:
+        for item in self._row.placed:
+            if item.remaining:
+                option, token = item.premise, item.remaining[0]
+                assert isinstance(option, Option)
+                score = item.score + self._token_score(option, len(option.tokens) - len(item.remaining), wanted, ahead)
+                self._child(token, score).placed.append(item._replace(score=score, remaining=item.remaining[1:]))
+
+    def _start_options(self, wanted: dict[int, float], ahead: Floats) -> None:
+        row, source, settings = self._row, self._source, self._settings
+        for option in self._options:
+            token = option.tokens[0]
+            if token not in wanted or option.opens_sentence is row.begun:
+                continue
+            score = self._token_score(option, 0, wanted, ahead)
+            cutoff = self._best - (settings.reserve_margin if option.origin == "forced" else settings.margin)
+            if row.score + score < cutoff or not self._vocabulary.option_may_follow(row.token, token):
+                continue
+            for item in self._at_word_edge():
+                if option.covers & item.coverage or item.score + score < cutoff:
+                    continue
+                entered = self._moves.enter(item, source.region_around(option.covers)) if option.covers else item
+                if entered and (started := translate(source, entered, option, score, option.tokens[1:])):
+                    self._child(token, started.score).placed.append(started)
+
+    def _token_score(self, option: Option, index: int, wanted: dict[int, float], ahead: Floats) -> float:
+        """A forced option's own probability is often hopeless, so attention on its span says when it is due."""
+        score = wanted[option.tokens[index]]
+        if option.origin != "forced":
+            return min(score + self._table_bonus, 0.0)
+        discounted = self._settings.forced_discount * score
+        if index > (self._vocabulary.pieces[option.tokens[0]] == SPACE):
+            return discounted
+        attention = ahead.item(option.covers.bit_length() - 1)
+        return max(score, discounted + math.log(max(attention, _LEAST_ATTENTION)))

@@ -1,0 +1,95 @@
+"""Turns a word that the model proposed into translation options, by the attention that it drew."""
+
+import math
+from collections.abc import Iterable
+from operator import attrgetter
+
+from phrasewright.search.moves import Moves
+from phrasewright.search.row import Row
+from phrasewright.search.rules import Item, innermost, translate
+from phrasewright.search.settings import Settings
+from phrasewright.search.source import ROOT, Option, Source
+from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
+
+_SHORTEST_CHARGED_REPEAT = 4  # letters; articles and prepositions repeat for good reasons
+_by_score = attrgetter("score")
+
+
+class Linker:
+    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves) -> None:
+        self._source = source
+        self._vocabulary = vocabulary
+        self._settings = settings
+        self._moves = moves
+        self._said_bits: dict[tuple[str, int], int] = {}
+        # Without a table, which free words are covered changes an item's price but never its possible futures.
+        exact = settings.table_options or settings.items_per_row is None
+        self._distinguishing = source.everything if exact else source.everything & ~source.free
+
+    def settle(self, row: Row) -> tuple[list[Item], int]:
+        """The row's items if its newest word ends here, best first, and the new value of `said`."""
+        items = [item for item in row.placed if not item.remaining]
+        said = row.said
+        text = self._spell(row.word) if row.waiting else None
+        if text is not None:
+            assert row.word_link is not None
+            link: list[float] = (row.word_link / len(row.word)).tolist()
+            score = row.word_score
+            if len(text) > _SHORTEST_CHARGED_REPEAT:
+                key = (text.strip().lower(), link.index(max(link)))
+                bit = self._said_bits.setdefault(key, 1 << len(self._said_bits))
+                score -= self._settings.repeat_price if said & bit else 0.0
+                said |= bit
+            items += self._link(row, text, link, score)
+        return self.recombine(items), said
+
+    def recombine(self, items: list[Item]) -> list[Item]:
+        if len(items) < 2:
+            return items
+        items.sort(key=_by_score, reverse=True)
+        cutoff = items[0].score - self._settings.item_margin
+        best: dict[tuple[int, tuple[int, ...], tuple[int, ...]], Item] = {}
+        for item in items:
+            if item.score < cutoff or len(best) == self._settings.items_per_row:
+                break
+            best.setdefault((item.coverage & self._distinguishing, item.stack, item.remaining), item)
+        return list(best.values())
+
+    def _spell(self, word: tuple[int, ...]) -> str | None:
+        text = self._vocabulary.text(word)
+        if UNKNOWN not in text:
+            return text
+        return self._vocabulary.respell(text) if self._vocabulary.respell else None
+
+    def _link(self, row: Row, text: str, link: list[float], score: float) -> Iterable[Item]:
+        """Apply Translate in each region that the word may belong to, at the price of the attention elsewhere."""
+        source, settings = self._source, self._settings
+        linked = sum([1 << position for position, share in enumerate(link) if share >= settings.link_threshold])
+        prices = self._region_prices(link)
+        likely = [region for region, price in prices.items() if price > -settings.item_margin / 2]
+        heads: dict[int, int] = {}
+        for item in row.waiting:
+            top = innermost(item)
+            for region in likely if top in likely else [*likely, top]:
+                entered = item if region == top else self._moves.enter(item, region)
+                if not entered:
+                    continue
+                words = source.regions[region]
+                if region not in heads:
+                    heads[region] = max(words.free_positions, key=link.__getitem__, default=-1)
+                head = heads[region]
+                covers = linked & words.free_words & ~entered.coverage
+                option = Option(covers, row.word, text, "model", None, head, link[head] if head >= 0 else 0.0)
+                if translated := translate(source, entered, option, score + prices[region]):
+                    yield translated
+
+    def _region_prices(self, link: list[float]) -> dict[int, float]:
+        regions, settings = self._source.regions, self._settings
+        if len(regions) == 1:
+            return {ROOT: 0.0}
+        masses = {
+            name: sum(map(link.__getitem__, region.free_positions), settings.link_floor)
+            for name, region in regions.items()
+        }
+        most = max(masses.values())
+        return {name: settings.link_weight * math.log(mass / most) for name, mass in masses.items()}

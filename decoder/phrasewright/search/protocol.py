@@ -1,0 +1,53 @@
+"""All that the search knows of a model: a running batch of sentences that advances by one token a step.
+
+R is the number of rows (hypotheses), S of sentences, N of joining sentences and L the padded source length.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+# The two kinds of attention in a reply.
+LINK = 0  # where the token just fed in came from
+AHEAD = 1  # what the next token will translate
+
+
+@dataclass(frozen=True)
+class StepRequest:
+    """This step's sentences are those kept, then those joining. Rows are grouped by sentence, in that order."""
+
+    kept: Sequence[int]  # indices into the previous step's sentences
+    joining: Sequence[Sequence[int]]  # source token ids
+    row_counts: Ints  # [S]
+    tokens: Ints  # [R] each row's newest token
+    parents: Ints  # [R] rows of the previous step; ignored at position 0
+    positions: Ints  # [R] how many tokens each row has fed in before this one
+    wanted: Ints  # [R, W] token ids to score
+    top: int  # how many of the best next tokens to return
+
+
+@dataclass(frozen=True)
+class StepReply:
+    top_tokens: Ints  # [R, top], best first
+    top_scores: Floats  # [R, top] log-probabilities
+    wanted_scores: Floats  # [R, W]
+    attention: Floats  # [R, 2, L]
+    empty: Floats | None  # [N, L] each joining source token's probability of having no translation
+
+
+class Decoding(Protocol):
+    """One running batch. The key/value caches live behind it."""
+
+    def step(self, request: StepRequest) -> StepReply: ...
+
+    def close(self) -> None: ...
+
+
+class Engine(Protocol):
+    def open(self) -> Decoding: ...

@@ -1,0 +1,26 @@
+"""A decoder row: one target prefix, and all the items that share it."""
+
+from dataclasses import dataclass
+
+from phrasewright.search.protocol import Floats
+from phrasewright.search.rules import Item
+
+
+@dataclass(slots=True)
+class Row:
+    token: int  # the newest
+    parent: int  # among the sentence's rows of the previous step
+    score: float  # of its best item
+
+    # Items that took the newest token from a forced or a table option.
+    placed: list[Item]
+
+    # Items for which the newest word is the model's own, best first. That word becomes an option, and Translate
+    # applies, only once it is complete and its link is known.
+    waiting: list[Item]
+    word: tuple[int, ...] = ()
+    word_score: float = 0.0
+    word_link: Floats | None = None  # [positions] attention, summed over the tokens fed in so far
+
+    said: int = 0  # a bit for each (word, source position) in the prefix; see Linker
+    begun: bool = False  # whether the prefix holds a letter or digit

@@ -1,0 +1,44 @@
+"""The search's settings. The defaults were tuned on development sets; docs/search.md says what each does."""
+
+import math
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Settings:
+    beam: int = 4
+    model_options: bool = True
+    table_options: bool = False
+
+    length_penalty: float = 0.6
+    omission_weight: float = 0.3
+    table_bonus: float = 0.5  # for each token of a table's option, where the model's options compete with it
+
+    # Links of the model's own words.
+    link_threshold: float = 0.2
+    link_weight: float = 0.3
+    link_floor: float = 0.02  # the attention that an insertion counts as having
+    repeat_price: float = 2.0
+
+    # Forced options.
+    forced_discount: float = 0.25
+    leak_allowance: float = 0.3
+    leak_price: float = 10.0
+    unplaced_price: float = 8.0
+
+    # Pruning, in log-probability below the best.
+    margin: float = 1.5
+    reserve_margin: float = 5.0
+    item_margin: float = 2.0
+    items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
+
+    careful: bool = False
+
+    def second_try(self) -> "Settings":
+        """For a sentence in which the pruned search left a tag or a forced word unplaced."""
+        return replace(
+            self, careful=True, margin=math.inf, reserve_margin=math.inf, item_margin=math.inf, unplaced_price=40.0
+        )
+
+    def normalized(self, score: float, length: int) -> float:
+        return score / math.pow(length, self.length_penalty)

@@ -1,0 +1,46 @@
+"""What the search needs to know of target tokens: where words begin and end, and which may be proposed."""
+
+from collections.abc import Callable, Sequence
+
+SPACE = "▁"
+UNKNOWN = "\ufffd"
+
+# A soft hyphen is a typesetting leftover in training text, never a translation.
+_NEVER_PROPOSED = {"", "\xad"}
+_CLOSING_PUNCTUATION = frozenset(".,;:!?)]}»”%")
+
+
+def _is_word_character(character: str) -> bool:
+    return character.isalnum() or character in ("_", UNKNOWN)
+
+
+class Vocabulary:
+    """`pieces` has "" for control tokens. `respell` mends a word that holds UNKNOWN, or returns None."""
+
+    def __init__(
+        self, pieces: Sequence[str], start_id: int, end_id: int, respell: Callable[[str], str | None] | None = None
+    ) -> None:
+        self.pieces = pieces
+        self.start_id = start_id
+        self.end_id = end_id
+        self.respell = respell
+        self.unknown = frozenset(token for token, piece in enumerate(pieces) if piece == UNKNOWN)
+        never = frozenset(token for token, piece in enumerate(pieces) if piece in _NEVER_PROPOSED)
+        self.never_proposed = never if respell else never | self.unknown
+        self.percent_signs = frozenset(token for token, piece in enumerate(pieces) if "%" in piece)
+        self._starts_word = [not _is_word_character(piece[:1]) for piece in pieces]
+        self._ends_word = [not _is_word_character(piece[-1:]) for piece in pieces]
+
+    def word_edge(self, previous: int, token: int) -> bool:
+        """Whether one word ends and another begins between two tokens. A punctuation mark is a word."""
+        return (self._starts_word[token] or self._ends_word[previous]) and self.pieces[previous] != SPACE
+
+    def option_may_follow(self, previous: int, token: int) -> bool:
+        """An option starts a word. It needs a space unless it follows something like a bracket or a hyphen."""
+        if not self.word_edge(previous, token):
+            return False
+        before = self.pieces[previous]
+        return self._starts_word[token] or (before != "" and before[-1] not in _CLOSING_PUNCTUATION)
+
+    def text(self, tokens: Sequence[int]) -> str:
+        return "".join([self.pieces[token] for token in tokens]).replace(SPACE, " ")

@@ -1,0 +1,59 @@
+"""The units that a segment is cut into. Each pass of `segment.prepare` rewrites a list of them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+from phrasewright_client.segments import LinkKind
+
+
+class Kind(Enum):
+    TEXT = auto()  # between tags, not yet cut into words
+    WORD = auto()
+    PUNCTUATION = auto()
+    SPACE = auto()
+    FIXED = auto()  # moves like a word, but its translation is given
+    OPEN = auto()
+    CLOSE = auto()
+    VOID = auto()  # an element with no text, not yet known to be FIXED or a MARK
+    MARK = auto()  # the model never sees it; it goes back between the words that it stood between
+    LINE_BREAK = auto()  # a tag such as <br>, not yet known to be a MARK or a BOUNDARY
+    BOUNDARY = auto()  # ends a sentence, and stays put
+
+
+WORDS = (Kind.WORD, Kind.FIXED)
+TAGS = (Kind.OPEN, Kind.CLOSE)
+
+# What the model is shown for a FIXED atom.
+StandIn = Literal["itself", "name", "number"]
+
+
+@dataclass(slots=True, eq=False)
+class Atom:
+    kind: Kind
+    start: int  # in the segment's string
+    end: int
+    text: str = ""  # with entities decoded; for a tag, its name
+    partner: "Atom | None" = None
+    link: LinkKind | None = None  # its kind in the alignment, if it is not the model's to translate
+    stand_in: StandIn = "itself"
+    targets: tuple[str, ...] = ()  # texts to choose from; with none, a FIXED atom is copied
+    quoted: str = ""  # a copy to write instead, in the target language's quotation marks
+    positional: bool = False  # filled by position, so it keeps its order among its like
+    is_markup: bool = False
+    is_half: bool = False  # an opening or closing tag that cannot be treated as one of a pair
+    yields_to_terms: bool = False
+    in_cdata: bool = False
+    marks_initial: bool = False  # a closing tag that goes after its word's first letter
+
+
+def unpair(atom: Atom) -> None:
+    """Turn a tag into a mark that keeps its order among all the tags of its sentence."""
+    atom.kind, atom.is_half = Kind.MARK, True
+
+
+def neighbour(atoms: list[Atom], index: int, step: int, skip: tuple[Kind, ...]) -> Atom | None:
+    index += step
+    while 0 <= index < len(atoms) and atoms[index].kind in skip:
+        index += step
+    return atoms[index] if 0 <= index < len(atoms) else None

@@ -1,0 +1,43 @@
+"""Letter case. Models learn from running text, and tend to copy labels in capitals instead of translating them."""
+
+from phrasewright.text.atoms import WORDS, Atom, Kind
+from phrasewright.text.subwords import Subwords
+
+_LONGEST_ACRONYM = 4
+_LONGEST_MINOR_WORD = 4  # title case leaves words such as "from" in lower case
+
+
+def capitalized(text: str) -> str:
+    """Only the first letter changes, and not in a name such as "iPhone"."""
+    word = text.lstrip()
+    if not word[:1].islower() or word[1:2].isupper():
+        return text
+    return text.removesuffix(word) + word[0].upper() + word[1:]
+
+
+def is_all_caps(atoms: list[Atom], subwords: Subwords) -> bool:
+    words = [atom.text for atom in atoms if atom.kind is Kind.WORD or atom.link == "term"]
+    return "".join(words).isupper() and any(len(word) > 1 and _is_shouted(word, subwords) for word in words)
+
+
+def _is_shouted(word: str, subwords: Subwords) -> bool:
+    return word.isupper() and (len(word) > _LONGEST_ACRONYM or subwords.is_one_piece(word.lower()))
+
+
+def in_sentence_case(atoms: list[Atom], subwords: Subwords, all_caps: bool) -> dict[Atom, str]:
+    """New spellings for the words of a label in capitals or in title case."""
+    words = [atom for atom in atoms if atom.kind is Kind.WORD and atom.text[0].isalpha() and atom.text != "I"]
+    first = next((atom for atom in atoms if atom.kind in WORDS), None)
+    if all_caps:
+        lowered = {atom: atom.text.lower() for atom in words if _is_shouted(atom.text, subwords)}
+        if first in lowered:
+            lowered[first] = capitalized(lowered[first])
+        return lowered
+    is_title = atoms[-1].text != "." and all(w.text[0].isupper() or len(w.text) <= _LONGEST_MINOR_WORD for w in words)
+    if not is_title:
+        return {}
+    return {
+        atom: atom.text.lower()
+        for atom in words
+        if atom is not first and len(atom.text) > 1 and atom.text.istitle() and subwords.is_one_piece(atom.text.lower())
+    }

@@ -1,0 +1,105 @@
+"""Puts what the model never saw (marks, line breaks, special spaces) back between the target's words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from phrasewright.search.phrases import Phrase
+from phrasewright.search.source import ROOT, positions_in
+from phrasewright.text.atoms import WORDS, Atom, Kind
+from phrasewright.text.sentence import Sentence
+
+# In crossed links.
+_AWAY_FROM_ITS_WORD = 50
+_NO_SPACE_THERE = 200
+
+
+@dataclass(frozen=True)
+class Gap:
+    atoms: list[Atom]  # without plain spaces at the edges, unless it separates
+    space_before: bool
+    space_after: bool
+    separates: bool  # it takes the place of the space between two words
+
+
+def place_gaps(sentence: Sentence, target: list[Phrase | int]) -> list[Phrase | int | Gap]:
+    """Each gap goes where the fewest links cross it, inside its own tag, and in order with the others there."""
+    placed: dict[int, list[Gap]] = {}
+    earliest: dict[int, int] = {}
+    source = sentence.source
+    for position, atoms in enumerate(sentence.gaps):
+        if all(map(_is_plain_space, atoms)):
+            continue
+        gap = _gap(sentence, position)
+        closes = sentence.symbols[position].kind is Kind.CLOSE
+        region = sentence.symbols.index(sentence.symbols[position].partner) if closes else source.region_of[position]  # type: ignore[arg-type]
+        costs = _costs(sentence, target, position, gap)
+        allowed = (place for place in _places(sentence, target, region, position) if place >= earliest.get(region, 0))
+        place = earliest[region] = min(allowed, key=costs.__getitem__)
+        placed.setdefault(place, []).append(gap)
+    result: list[Phrase | int | Gap] = []
+    for place, element in enumerate(target):
+        result += [*placed.get(place, ()), element]
+    return [*result, *placed.get(len(target), ())]
+
+
+def _is_plain_space(atom: Atom) -> bool:
+    return atom.kind is Kind.SPACE and not atom.text.strip(" ")
+
+
+def _gap(sentence: Sentence, position: int) -> Gap:
+    atoms = sentence.gaps[position]
+    before, after = _is_plain_space(atoms[0]), _is_plain_space(atoms[-1])
+    core = atoms[before : len(atoms) - after]
+    between_words = sentence.symbols[position - 1].kind in WORDS and sentence.symbols[position].kind in WORDS
+    separates = any(atom.text.isspace() for atom in core) or (between_words and not before and not after)
+    return Gap(atoms if separates else core, before, after, separates)
+
+
+def _places(sentence: Sentence, target: list[Phrase | int], region: int, position: int) -> Iterator[int]:
+    """Indices into the target before which a gap of this region may go."""
+    stack, places = [ROOT], list[int]()
+    for place, element in enumerate([*target, None]):
+        if stack[-1] == region:
+            places.append(place)
+        if isinstance(element, int):
+            stack = [*stack, element] if sentence.symbols[element].kind is Kind.OPEN else stack[:-1]
+        ordered = _ordered_tag(sentence, element)
+        if ordered is not None and ordered < position:
+            places = []
+        elif ordered is not None:
+            break
+    return iter(places)
+
+
+def _ordered_tag(sentence: Sentence, element: Phrase | int | None) -> int | None:
+    if not sentence.keeps_tag_order or element is None:
+        return None
+    if isinstance(element, int):
+        return element
+    position = element.covers.bit_length() - 1
+    return position if element.origin == "forced" and sentence.symbols[position].is_markup else None
+
+
+def _costs(sentence: Sentence, target: list[Phrase | int], position: int, gap: Gap) -> list[int]:
+    """For each place in the target."""
+    linked = [[element] if isinstance(element, int) else list(positions_in(element.covers)) for element in target]
+    crossings = sum(positions[0] < position for positions in linked if positions)
+    sticks_left = not gap.space_before and sentence.symbols[position - 1].kind is not Kind.PUNCTUATION
+    sticks_right = not gap.space_after and sentence.symbols[position].kind is not Kind.PUNCTUATION
+    if gap.separates and "\n" in "".join(atom.text for atom in gap.atoms):
+        sticks_left = sticks_right = False
+    costs = []
+    for place in range(len(target) + 1):
+        cost = crossings
+        if sticks_left:
+            cost += _AWAY_FROM_ITS_WORD * (not place or position - 1 not in linked[place - 1])
+        if sticks_right:
+            cost += _AWAY_FROM_ITS_WORD * (place == len(target) or position not in linked[place])
+        if gap.separates:
+            following = next((phrase for phrase in target[place:] if isinstance(phrase, Phrase)), None)
+            at_edge = following is None or not any(isinstance(phrase, Phrase) for phrase in target[:place])
+            cost += _NO_SPACE_THERE * (1 if at_edge else 0 if following and following.text[0] == " " else 2)
+        costs.append(cost)
+        if place < len(target) and linked[place]:
+            crossings += -1 if linked[place][0] < position else 1
+    return costs

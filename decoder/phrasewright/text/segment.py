@@ -1,0 +1,49 @@
+"""From a segment's string to its sentences and the copied stretches between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from phrasewright.text.atoms import TAGS, Atom, Kind
+from phrasewright.text.direction import Direction
+from phrasewright.text.glossary import Glossary, apply_terms
+from phrasewright.text.glue import glue_placeholders
+from phrasewright.text.inline import mark_wordless_pairs, resolve_tags_in_words, resolve_voids
+from phrasewright.text.limits import check_text
+from phrasewright.text.markup import read_markup
+from phrasewright.text.sentence import Sentence, build_sentence
+from phrasewright.text.sentences import resolve_breaks, split_sentences
+from phrasewright.text.words import Lexer
+from phrasewright_client.segments import Markup
+
+
+@dataclass(frozen=True)
+class Prepared:
+    text: str
+    markup: Markup
+    parts: list[Sentence | list[Atom]]
+    warnings: list[str]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [part for part in self.parts if isinstance(part, Sentence)]
+
+
+def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Lexer, direction: Direction) -> Prepared:
+    check_text(text)
+    warnings: list[str] = []
+    atoms = read_markup(text, markup)
+    has_tags = any(atom.kind is not Kind.TEXT for atom in atoms)
+    atoms = lexer.cut(text, atoms, has_entities=markup != "text")
+    if has_tags:
+        atoms = resolve_tags_in_words(atoms)
+        resolve_voids(atoms)
+    resolve_breaks(atoms, reflows=markup == "html")
+    if any(glossaries):
+        atoms = apply_terms(atoms, glossaries, warnings)
+    atoms = glue_placeholders(text, atoms, direction.target_language)
+    if any(atom.kind in TAGS for atom in atoms):
+        mark_wordless_pairs(atoms)
+    parts: list[Sentence | list[Atom]] = [
+        build_sentence(run, direction) if is_sentence else run for run, is_sentence in split_sentences(atoms) if run
+    ]
+    return Prepared(text, markup, parts, warnings)

@@ -1,0 +1,179 @@
+"""Ties text handling, search and engine together. Every command and the service translate through this class."""
+
+import os
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Self, get_args
+
+from phrasewright.bundle import LanguagePair
+from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.errors import InputError
+from phrasewright.resolve import DEFAULT_MODEL, resolve_model
+from phrasewright.scheduler import Scheduler
+from phrasewright.search.settings import Settings
+from phrasewright.text.direction import Direction
+from phrasewright.text.glossary import Glossary
+from phrasewright.text.limits import MAX_TERMS
+from phrasewright.text.render import render
+from phrasewright.text.segment import prepare
+from phrasewright.text.subwords import Subwords
+from phrasewright.text.words import Lexer
+from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
+
+MAX_BEAM = 32
+# How many segments are read ahead of the oldest unfinished one. More gives batches of more even length.
+READ_AHEAD = 2048
+_BATCH_TOKENS = 1600
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Translator:
+    """A loaded model. It is safe to share between threads, whose segments then share batches.
+
+    `model` is a hub name, a checkpoint's folder or a bundle. `patterns` are regular expressions for placeholders
+    of your own, and `identifiers=False` lets the model translate names such as `snake_case` and `CamelCase`.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = DEFAULT_MODEL,
+        *,
+        threads: int | None = None,
+        identifiers: bool = True,
+        patterns: Sequence[str] = (),
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}")
+        self._bundle = resolve_model(model)
+        tokenizer = self._bundle.manifest.tokenizer
+        subwords = {name: Subwords(self._bundle.folder / name) for name in {tokenizer.source, tokenizer.target}}
+        self._subwords = subwords[tokenizer.source], subwords[tokenizer.target]
+        self._lexer = Lexer(self._subwords[0].carries, identifiers, patterns)
+        self._directions: dict[tuple[str, str], Direction] = {}
+        self._settings = Settings()
+        self._scheduler = Scheduler(EmbeddedEngine(self._bundle), threads or min(usable_cores(), 8), _BATCH_TOKENS)
+
+    @property
+    def languages(self) -> list[tuple[str, str]]:
+        """The (source, target) pairs on offer."""
+        return [(pair.source, pair.target) for pair in self._bundle.manifest.languages]
+
+    def translate(
+        self,
+        segment: str | Segment,
+        *,
+        to: str,
+        source: str | None = None,
+        glossary: Glossary | None = None,
+        beam: int = 4,
+        options: OptionSources = "model",
+    ) -> Translation:
+        """Translate one segment. A plain string is text without markup. Raises InputError for bad input."""
+        return self.submit(segment, to=to, source=source, glossary=glossary, beam=beam, options=options).result()
+
+    def translate_many(
+        self,
+        segments: Iterable[str | Segment],
+        *,
+        to: str,
+        source: str | None = None,
+        glossary: Glossary | None = None,
+        beam: int = 4,
+        options: OptionSources = "model",
+    ) -> Iterator[Translation | InputError]:
+        """Translate in batches, and yield in order. A bad segment yields its error, and the others go on."""
+        if isinstance(segments, str):
+            raise InputError("translate_many takes several segments; use translate for one string")
+        pending: deque[Future[Translation]] = deque()
+        try:
+            for segment in segments:
+                pending.append(
+                    self.submit(
+                        segment, to=to, source=source, glossary=glossary, beam=beam, options=options, caller=id(pending)
+                    )
+                )
+                if len(pending) >= READ_AHEAD:
+                    yield outcome(pending.popleft())
+            while pending:
+                yield outcome(pending.popleft())
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def submit(
+        self,
+        segment: str | Segment,
+        *,
+        to: str,
+        source: str | None = None,
+        glossary: Glossary | None = None,
+        beam: int = 4,
+        options: OptionSources = "model",
+        caller: Hashable = None,
+    ) -> Future[Translation]:
+        """Start a translation. A bad argument raises here; a bad segment fails its future.
+
+        Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
+        """
+        direction = self._direction(self._bundle.pair(source, to))
+        settings = self._search_settings(beam, options)
+        segment = Segment(segment) if isinstance(segment, str) else segment
+        try:
+            if segment.markup not in get_args(Markup):
+                raise InputError(f"unknown markup {segment.markup!r}; use text, html or xml")
+            if len(segment.terms) > MAX_TERMS:
+                raise InputError(f"the segment has {len(segment.terms):,} terms; the limit is {MAX_TERMS:,}")
+            glossaries = [Glossary(segment.terms), glossary or Glossary()]
+            prepared = prepare(segment.text, segment.markup, glossaries, self._lexer, direction)
+        except InputError as error:
+            return failed(error)
+        return self._scheduler.submit(
+            [sentence.source for sentence in prepared.sentences],
+            direction.vocabulary,
+            settings,
+            lambda results: render(prepared, results, settings.link_threshold),
+            caller or object(),
+        )
+
+    def close(self) -> None:
+        """Stop the workers. Unfinished translations are cancelled."""
+        self._scheduler.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _direction(self, pair: LanguagePair) -> Direction:
+        key = (pair.source, pair.target)
+        if key not in self._directions:
+            self._directions[key] = Direction.load(self._bundle, pair, *self._subwords)
+        return self._directions[key]
+
+    def _search_settings(self, beam: int, options: OptionSources) -> Settings:
+        if not 1 <= beam <= MAX_BEAM:
+            raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
+        if options not in get_args(OptionSources):
+            raise InputError(f"unknown options {options!r}; use model, table or both")
+        if options != "model":
+            raise InputError(f"options {options!r} need a phrase table, and model {self._bundle.manifest.name} has none")
+        return replace(self._settings, beam=beam)
+
+
+def failed(error: InputError) -> Future[Translation]:
+    future: Future[Translation] = Future()
+    future.set_exception(error)
+    return future
+
+
+def outcome(future: Future[Translation]) -> Translation | InputError:
+    try:
+        return future.result()
+    except InputError as error:
+        return error

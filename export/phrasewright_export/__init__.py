@@ -1,0 +1,1 @@
+"""Turns checkpoints into bundles. Use it through `phrasewright export`."""

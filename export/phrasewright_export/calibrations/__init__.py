@@ -1,0 +1,1 @@
+"""Shipped calibrations. README.md beside this file says how they were made."""

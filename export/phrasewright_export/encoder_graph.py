@@ -1,0 +1,60 @@
+"""The encoder graph. N is the number of sentences, L their padded length, H the heads and D a head's size."""
+
+import numpy as np
+
+from phrasewright_export.layers import MASKED, Layers
+
+
+def build_encoder(layers: Layers) -> None:
+    g, checkpoint = layers.graph, layers.checkpoint
+    shape, stack = checkpoint.shape, checkpoint.encoder
+    heads = np.arange(shape.heads, dtype=np.int64)
+    ids = g.input("ids", np.int64, ["N", "L"])
+    mask = g.input("mask", np.int64, ["N", "L"])
+    span = g.size(ids, 1)
+
+    # The dense layers see real tokens only, packed; attention sees them spread out with padding.
+    flat_mask = g("Reshape", mask, [-1])
+    real = g("Reshape", g("NonZero", flat_mask), [-1])  # [tokens] places in N * L
+    packed = g("Reshape", g("Sub", g("CumSum", flat_mask, 0), 1), g("Shape", mask))  # [N, L] places in tokens
+
+    def spread(part: int, parts: int) -> str:  # [N, H, L] indices into [tokens * parts * H, D]
+        first = g("Mul", g("Unsqueeze", packed, [1]), parts * shape.heads)
+        return g("Add", first, (heads + part * shape.heads)[:, None])
+
+    column = g("Unsqueeze", real, [1])
+    sentence = g("Div", column, span)
+    head_start = g("Mul", g("Add", g("Mul", sentence, shape.heads), heads), span)
+    repack = g("Add", head_start, g("Sub", column, g("Mul", sentence, span)))  # [tokens, H] indices into [N * H * L, D]
+
+    reach = len(stack.distance_bias) // 2
+    places = g("Range", 0, span, 1)
+    offsets = g("Add", g("Clip", g("Sub", places, g("Unsqueeze", places, [1])), -reach, reach), reach)
+    by_distance = g("Gather", g.weight("distance_bias", stack.distance_bias.T), offsets, axis=1)  # [H, L, L]
+    padding = g("Mul", g("Sub", 1.0, g.cast(g("Unsqueeze", mask, [1, 2]), np.float32)), MASKED)
+    bias = g("Add", by_distance, padding)
+
+    x = layers.embed(g("Gather", g("Reshape", ids, [-1]), real))
+    thirds = [spread(part, 3) for part in range(3)]
+    for index, layer in enumerate(stack.layers):
+        name, block = f"{index}.self", layer.self_attention
+        matrix = np.hstack([block.query, block.key, block.value])
+        projected = layers.split_heads(layers.linear(f"{name}.qkv", layers.norm(name, x, block.norm), matrix))
+        queries, keys, values = (g("Gather", projected, third) for third in thirds)
+        context, _ = layers.attend(queries, g("Transpose", keys, perm=[0, 1, 3, 2]), values, bias)
+        context = layers.join_heads(g("Gather", g("Reshape", context, [-1, shape.head_size]), repack))
+        x = g("Add", x, layers.linear(f"{name}.output", context, block.output, may_overflow=True))
+        x = layers.feed_forward(f"{index}.feed_forward", x, layer.feed_forward)
+    x = layers.norm("final", x, stack.final_norm)
+    g.output("states", g("Gather", x, packed), np.float32, ["N", "L", shape.width])
+
+    crossing = [layer.cross_attention for layer in checkpoint.decoder.layers if layer.cross_attention]
+    by_layer = g("Concat", *(g("Unsqueeze", spread(part, shape.layers), [0]) for part in range(shape.layers)), axis=0)
+
+    def memory(name: str, matrix: np.typing.NDArray[np.float32]) -> str:  # [layers, N, H, L, D]
+        return g("Gather", layers.split_heads(layers.linear(name, x, matrix)), by_layer)
+
+    keys = g("Transpose", memory("memory.keys", np.hstack([block.key for block in crossing])), perm=[0, 1, 2, 4, 3])
+    values = memory("memory.values", np.hstack([block.value for block in crossing]))
+    g.output("memory_keys", keys, layers.cache_type, [shape.layers, "N", shape.heads, shape.head_size, "L"])
+    g.output("memory_values", values, layers.cache_type, [shape.layers, "N", shape.heads, "L", shape.head_size])

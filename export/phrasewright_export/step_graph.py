@@ -1,0 +1,129 @@
+"""The decoder-step graph. Where its caches come from is left to a wrapping from `step_caches`.
+
+R is the number of rows, S of sentences, W the most rows that a sentence has, T and L the padded target and source
+lengths, H the heads and D a head's size.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from phrasewright.search.protocol import Floats
+from phrasewright_export.layers import MASKED, Layers
+from phrasewright_export.weights import Attention
+
+
+class Caches(Protocol):
+    """Self-attention caches are numbered 2 * layer for keys and 2 * layer + 1 for values."""
+
+    target_span: str  # T
+
+    def past(self, cache: int) -> str:
+        """[R, H, T, D], with anything finite from each row's own position on."""
+
+    def remember(self, cache: int, fresh: str, present: str) -> None:
+        """Take this step's entries [R, H, D], and the past with them written in."""
+
+    def memory(self, layer: int) -> tuple[str, str]:
+        """The source's keys [S, H, D, L] and values [S, H, L, D]."""
+
+
+def build_step(layers: Layers, caches: Caches, head_mixes: Floats) -> None:
+    """`head_mixes` [kinds, layers, H] weighs the cross-attention heads into each kind of attention returned."""
+    g, stack = layers.graph, layers.checkpoint.decoder
+    x = layers.embed(g.input("tokens", np.int64, ["R"]))
+    self_attention = _SelfAttention(layers, caches)
+    cross_attention = _CrossAttention(layers, caches, head_mixes)
+    for index, layer in enumerate(stack.layers):
+        assert layer.cross_attention
+        x = self_attention(index, x, layer.self_attention)
+        x = cross_attention(index, x, layer.cross_attention)
+        x = layers.feed_forward(f"{index}.feed_forward", x, layer.feed_forward)
+    _score(layers, layers.norm("final", x, stack.final_norm))
+    g.output("attention", cross_attention.mixed(), np.float32, ["R", len(head_mixes), "L"])
+
+
+def _score(layers: Layers, x: str) -> None:
+    g = layers.graph
+    scores = g("LogSoftmax", layers.linear("output", x, layers.checkpoint.output), axis=-1)
+    wanted = g("GatherElements", scores, g.input("wanted", np.int64, ["R", "wanted_count"]), axis=1)
+    top_scores, top_tokens = g.several(2, "TopK", scores, g.input("top", np.int64, [1]))
+    g.output("top_tokens", top_tokens, np.int64, ["R", "top_count"])
+    g.output("top_scores", top_scores, np.float32, ["R", "top_count"])
+    g.output("wanted_scores", wanted, np.float32, ["R", "wanted_count"])
+
+
+class _SelfAttention:
+    def __init__(self, layers: Layers, caches: Caches) -> None:
+        self._layers, self._caches = layers, caches
+        g, heads = layers.graph, layers.checkpoint.shape.heads
+        positions = g("Unsqueeze", g.input("positions", np.int64, ["R"]), [1])
+
+        table = layers.checkpoint.decoder.distance_bias.copy()
+        reach = len(table) // 2
+        table[reach + 1] = MASKED  # every later place is clipped to this one
+        offsets = g("Add", g("Clip", g("Sub", g("Range", 0, caches.target_span, 1), positions), -reach, 1), reach)
+        bias = g("Transpose", g("Gather", g.weight("distance_bias", table), offsets), perm=[0, 2, 1])
+        self._bias = g("Unsqueeze", bias, [2])  # [R, H, 1, T]
+
+        rows = g("Unsqueeze", g("Range", 0, g.size(positions, 0), 1), [1, 2])
+        by_row = g("Mul", rows, [1, 0, 0])
+        by_position = g("Mul", g("Unsqueeze", positions, [2]), [0, 0, 1])
+        by_head = np.arange(heads, dtype=np.int64)[:, None] * [0, 1, 0]
+        self._newest = g("Add", g("Add", by_row, by_position), by_head)  # [R, H, 3]: (row, head, position)
+
+    def __call__(self, index: int, x: str, block: Attention) -> str:
+        layers, g, shape = self._layers, self._layers.graph, self._layers.checkpoint.shape
+        name = f"{index}.self"
+        matrix = np.hstack([block.query, block.key, block.value])
+        projected = g.cast(layers.linear(f"{name}.qkv", layers.norm(name, x, block.norm), matrix), layers.cache_type)
+        query, key, value = g.several(3, "Split", g("Reshape", projected, [-1, 3 * shape.heads, shape.head_size]), axis=1)
+        keys = g("Transpose", self._extend(2 * index, key), perm=[0, 1, 3, 2])
+        context, _ = layers.attend(g("Unsqueeze", query, [2]), keys, self._extend(2 * index + 1, value), self._bias)
+        return g("Add", x, layers.linear(f"{name}.output", layers.join_heads(context), block.output, may_overflow=True))
+
+    def _extend(self, cache: int, fresh: str) -> str:
+        g, shape, dtype = self._layers.graph, self._layers.checkpoint.shape, self._layers.cache_type
+        dims: list[int | str] = ["R", shape.heads, "T", shape.head_size]
+        past = g.shaped(self._caches.past(cache), dtype, dims)
+        present = g.shaped(g("ScatterND", past, self._newest, fresh), dtype, dims)
+        self._caches.remember(cache, fresh, present)
+        return present
+
+
+class _CrossAttention:
+    def __init__(self, layers: Layers, caches: Caches, head_mixes: Floats) -> None:
+        self._layers, self._caches, self._head_mixes = layers, caches, head_mixes
+        self._mixed: list[str] = []
+        g, head_count = layers.graph, layers.checkpoint.shape.heads
+        heads = np.arange(head_count, dtype=np.int64)
+        grid = g.input("grid", np.int64, ["S", "W"])
+        self._cells = g.input("cells", np.int64, ["R"])
+        self._to_grid = g("Add", g("Mul", g("Unsqueeze", grid, [1]), head_count), heads[:, None])  # [S, H, W]
+
+        width, cells = g.size(grid, 1), g("Unsqueeze", self._cells, [1])
+        sentence = g("Div", cells, width)
+        head_start = g("Mul", g("Add", g("Mul", sentence, head_count), heads), width)
+        self._to_rows = g("Add", head_start, g("Sub", cells, g("Mul", sentence, width)))  # [R, H]
+
+        self._span = g.size(caches.memory(0)[0], 3)
+        lengths = g("Unsqueeze", g.input("lengths", np.int64, ["S"]), [1, 2, 3])
+        self._bias = g("Where", g("Less", g("Range", 0, self._span, 1), lengths), 0.0, MASKED)  # [S, 1, 1, L]
+
+    def __call__(self, index: int, x: str, block: Attention) -> str:
+        layers, g = self._layers, self._layers.graph
+        name = f"{index}.cross"
+        queries = layers.split_heads(layers.linear(f"{name}.query", layers.norm(name, x, block.norm), block.query))
+        context, weights = layers.attend(g("Gather", queries, self._to_grid), *self._caches.memory(index), self._bias)
+        if self._head_mixes[:, index].any():
+            self._mixed.append(g("MatMul", self._head_mixes[:, index], g("Reshape", weights, [0, 0, -1])))
+        context = g("Gather", g("Reshape", context, [-1, layers.checkpoint.shape.head_size]), self._to_rows)
+        return g("Add", x, layers.linear(f"{name}.output", layers.join_heads(context), block.output, may_overflow=True))
+
+    def mixed(self) -> str:
+        """[R, kinds, L]"""
+        g = self._layers.graph
+        span = g("Unsqueeze", self._span, [0])
+        by_kind = g("Reshape", g("Sum", *self._mixed), g("Concat", [0, 0, -1], span, axis=0))  # [S, kinds, W, L]
+        by_cell = g("Transpose", by_kind, perm=[0, 2, 1, 3])
+        return g("Gather", g("Reshape", by_cell, g("Concat", [-1, len(self._head_mixes)], span, axis=0)), self._cells)

@@ -1,0 +1,80 @@
+"""Writes a bundle's files."""
+
+import hashlib
+import re
+import shutil
+from pathlib import Path
+
+from tqdm import tqdm
+
+from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Graphs, Manifest, Precision, file_sha256
+from phrasewright_export.calibration import Calibration, shipped_lexicon
+from phrasewright_export.empty_graph import build_empty
+from phrasewright_export.encoder_graph import build_encoder
+from phrasewright_export.graph import Graph, WeightFile
+from phrasewright_export.layers import Layers
+from phrasewright_export.step_caches import InPlaceCaches, StatefulCaches
+from phrasewright_export.step_graph import build_step
+from phrasewright_export.weights import Checkpoint
+
+_ROLES = ("encoder", "step", "empty")
+
+
+def write_bundle(
+    folder: Path, name: str, checkpoint: Checkpoint, calibration: Calibration, precision: Precision
+) -> None:
+    models = folder / "models"
+    _write_graphs(models, checkpoint, calibration, precision)
+    for file_name, path in checkpoint.tokenizer_files.items():
+        shutil.copyfile(path, folder / file_name)
+    lexicons = {language: f"lexicon.{language}.txt" for language in calibration.lexicons}
+    for language, shipped_name in calibration.lexicons.items():
+        (folder / lexicons[language]).write_bytes(shipped_lexicon(shipped_name))
+
+    files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    digests = [file_sha256(folder / file) for file in files]
+    fingerprint = hashlib.sha256("".join(digests).encode()).hexdigest()
+    # With the fingerprint in their names, models of different bundles cannot collide in one Triton server.
+    prefix = f"{re.sub('[^A-Za-z0-9]+', '-', name).strip('-')}-{fingerprint[:16]}"
+    for role in _ROLES:
+        (models / role).rename(models / f"{prefix}-{role}")
+
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        name=name,
+        fingerprint=fingerprint,
+        precision=precision,
+        shape=checkpoint.shape,
+        languages=[pair.model_copy(update={"lexicon": lexicons.get(pair.target)}) for pair in checkpoint.languages],
+        tokenizer=checkpoint.tokenizer,
+        graphs=Graphs(
+            encoder=f"models/{prefix}-encoder/1/model.onnx",
+            step=f"models/{prefix}-step/1/model.onnx",
+            step_in_place=f"models/{prefix}-step/1/in_place.onnx",
+            empty=f"models/{prefix}-empty/1/model.onnx",
+        ),
+        alignment_heads=calibration.heads,
+        empty_model_takes_states=True,
+        calibrated=any(calibration.empty_weights),
+        triton_prefix=prefix,
+        sha256={
+            file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in zip(files, digests, strict=True)
+        },
+    )
+    (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _write_graphs(models: Path, checkpoint: Checkpoint, calibration: Calibration, precision: Precision) -> None:
+    weights = {role: WeightFile(models / role / "1") for role in _ROLES}
+    graphs = [("encoder", "model"), ("step", "model"), ("step", "in_place"), ("empty", "model")]
+    for role, stem in tqdm(graphs, desc="Writing graphs", unit="graph", disable=None, leave=False):
+        graph = Graph(weights[role])
+        layers = Layers(graph, checkpoint, precision)
+        if role == "encoder":
+            build_encoder(layers)
+        elif role == "step":
+            caches = InPlaceCaches(layers) if stem == "in_place" else StatefulCaches(layers)
+            build_step(layers, caches, calibration.head_mixes(checkpoint.shape))
+        else:
+            build_empty(graph, calibration)
+        graph.save(models / role / "1" / f"{stem}.onnx")
