@@ -50,7 +50,9 @@ def align(engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Wor
     """For each pair, in order, its (source word, target word) links."""
     numbered = enumerate(pairs, 1)
     while chunk := list(islice(numbered, _SORTED_TOGETHER)):
-        encoded = [(encode_source(source, direction), _encode_target(target, direction)) for _, (source, target) in chunk]
+        encoded = [
+            (encode_source(source, direction), _encode_target(target, direction)) for _, (source, target) in chunk
+        ]
         for (line, _), (source, target) in zip(chunk, encoded, strict=True):
             if (length := max(len(source.ids), len(target.ids))) > MAX_TOKENS:
                 raise InputError(f"line {line}: {length} subwords are too many to align; the limit is {MAX_TOKENS}")
@@ -100,5 +102,6 @@ def _links(source: Encoded, target: Encoded, attention: Floats) -> Links:
     if not source.words or not target.words:
         return []
     by_source = np.add.reduceat(attention[:, :-1], [word.start for word in source.words], axis=1)
-    by_both = np.maximum.reduceat(by_source, [word.start for word in target.words], axis=0)
+    by_both = np.add.reduceat(by_source, [word.start for word in target.words], axis=0)
+    by_both /= [[len(word)] for word in target.words]
     return [(int(i), int(j)) for i, j in np.argwhere(by_both.T >= THRESHOLD)]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from phrasewright.errors import InputError, ModelError
+from phrasewright.errors import InputError, ModelError, first_problem
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
@@ -117,15 +117,11 @@ def _read_manifest(path: Path) -> Manifest:
         fields = json.loads(path.read_bytes())
         version = fields.get("format_version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
-            raise ModelError(f"{path}: bundle format {version} needs a newer Phrasewright (this reads {FORMAT_VERSION})")
+            raise ModelError(
+                f"{path}: bundle format {version} needs a newer Phrasewright (this reads {FORMAT_VERSION})"
+            )
         return Manifest.model_validate(fields)
     except ValidationError as error:
         raise ModelError(f"damaged bundle: {path}: {first_problem(error)}") from error
     except (OSError, ValueError) as error:
         raise ModelError(f"damaged bundle: {path}: {error}") from error
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    place = ".".join(map(str, problem["loc"]))
-    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,5 +1,7 @@
 """The errors that users are meant to see. Each message is one line that names the cause and the place."""
 
+from pydantic import ValidationError
+
 
 class PhrasewrightError(Exception):
     """Base of every error that Phrasewright raises on purpose."""
@@ -11,3 +13,9 @@ class InputError(PhrasewrightError, ValueError):
 
 class ModelError(PhrasewrightError):
     """A checkpoint or bundle cannot be found, read or run."""
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -66,7 +66,9 @@ class Scheduler:
     ) -> Future[T]:
         job = _Job(vocabulary, settings, finish, len(sources))
         width = max(settings.beam / 4, 1)
-        sentences = [_Sentence(job, index, source, int(len(source.ids) * width)) for index, source in enumerate(sources)]
+        sentences = [
+            _Sentence(job, index, source, int(len(source.ids) * width)) for index, source in enumerate(sources)
+        ]
         with self._changed:
             if self._closed:
                 raise PhrasewrightError("the translator is closed")

@@ -7,25 +7,23 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Self, get_args
 
-from phrasewright.bundle import LanguagePair
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.scheduler import Scheduler
 from phrasewright.search.settings import Settings
-from phrasewright.text.direction import Direction
+from phrasewright.text.direction import Directions
 from phrasewright.text.glossary import Glossary
 from phrasewright.text.limits import MAX_TERMS
 from phrasewright.text.render import render
 from phrasewright.text.segment import prepare
-from phrasewright.text.subwords import Subwords
 from phrasewright.text.words import Lexer
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
 
 MAX_BEAM = 32
 # How many segments are read ahead of the oldest unfinished one. More gives batches of more even length.
 READ_AHEAD = 2048
-_BATCH_TOKENS = 1600
+_BATCH_TOKENS = 1100
 
 
 def usable_cores() -> int:
@@ -50,11 +48,8 @@ class Translator:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
         self._bundle = resolve_model(model)
-        tokenizer = self._bundle.manifest.tokenizer
-        subwords = {name: Subwords(self._bundle.folder / name) for name in {tokenizer.source, tokenizer.target}}
-        self._subwords = subwords[tokenizer.source], subwords[tokenizer.target]
-        self._lexer = Lexer(self._subwords[0].carries, identifiers, patterns)
-        self._directions: dict[tuple[str, str], Direction] = {}
+        self._directions = Directions(self._bundle)
+        self._lexer = Lexer(self._directions.source.carries, identifiers, patterns)
         self._settings = Settings()
         self._scheduler = Scheduler(EmbeddedEngine(self._bundle), threads or min(usable_cores(), 8), _BATCH_TOKENS)
 
@@ -120,7 +115,7 @@ class Translator:
 
         Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
         """
-        direction = self._direction(self._bundle.pair(source, to))
+        direction = self._directions.get(source, to)
         settings = self._search_settings(beam, options)
         segment = Segment(segment) if isinstance(segment, str) else segment
         try:
@@ -150,19 +145,15 @@ class Translator:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _direction(self, pair: LanguagePair) -> Direction:
-        key = (pair.source, pair.target)
-        if key not in self._directions:
-            self._directions[key] = Direction.load(self._bundle, pair, *self._subwords)
-        return self._directions[key]
-
     def _search_settings(self, beam: int, options: OptionSources) -> Settings:
         if not 1 <= beam <= MAX_BEAM:
             raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
         if options not in get_args(OptionSources):
             raise InputError(f"unknown options {options!r}; use model, table or both")
         if options != "model":
-            raise InputError(f"options {options!r} need a phrase table, and model {self._bundle.manifest.name} has none")
+            raise InputError(
+                f"options {options!r} need a phrase table, and model {self._bundle.manifest.name} has none"
+            )
         return replace(self._settings, beam=beam)
 
 

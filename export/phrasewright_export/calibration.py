@@ -4,6 +4,7 @@ import math
 from importlib import resources
 
 import numpy as np
+import safetensors.numpy
 from pydantic import BaseModel
 
 from phrasewright.bundle import AlignmentHeads, Shape
@@ -21,6 +22,7 @@ class Calibration(BaseModel, frozen=True):
     empty_weights: list[float]
     empty_bias: float
     lexicons: dict[str, str] = {}  # a shipped file's name for each target language
+    spread: str | None = None  # a shipped file with the spread of the decoder's final states
 
     def head_mixes(self, shape: Shape) -> Floats:
         """[2, layers, heads]: each head's share in the link and in the look-ahead attention."""
@@ -43,6 +45,11 @@ def shipped_calibration(checkpoint: Checkpoint) -> Calibration | None:
 
 def shipped_lexicon(name: str) -> bytes:
     return (_SHIPPED / name).read_bytes()
+
+
+def shipped_spread(name: str) -> Floats:
+    spread: Floats = safetensors.numpy.load((_SHIPPED / name).read_bytes())["spread"].astype(np.float32)
+    return spread
 
 
 def guessed_calibration(checkpoint: Checkpoint) -> Calibration:

@@ -59,7 +59,6 @@ class Graph:
         self._initializers: dict[str, onnx.TensorProto] = {}
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
-        self._notes: list[onnx.ValueInfoProto] = []
 
     def __call__(self, op: str, *operands: Operand, **attributes: Any) -> str:
         return self.several(1, op, *operands, **attributes)[0]
@@ -78,11 +77,6 @@ class Graph:
         self._nodes.append(helper.make_node("Identity", [value], [name]))
         self._outputs.append(helper.make_tensor_value_info(name, element_type(dtype), dims))
 
-    def shaped(self, value: str, dtype: DTypeLike, dims: Dims) -> str:
-        """State a shape that inference cannot find. ONNX Runtime reuses a buffer only between known shapes."""
-        self._notes.append(helper.make_tensor_value_info(value, element_type(dtype), dims))
-        return value
-
     def weight(self, name: str, array: NDArray[Any]) -> str:
         self._initializers[name] = self._weights.store(name, array)
         return name
@@ -98,7 +92,7 @@ class Graph:
 
     def proto(self, name: str) -> onnx.GraphProto:
         initializers = list(self._initializers.values())
-        return helper.make_graph(self._nodes, name, self._inputs, self._outputs, initializers, value_info=self._notes)
+        return helper.make_graph(self._nodes, name, self._inputs, self._outputs, initializers)
 
     def save(self, path: Path) -> None:
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]

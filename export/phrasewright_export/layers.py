@@ -47,7 +47,7 @@ class Layers:
         """`may_overflow` marks products that exceed float16's range in T5; they stay in float32."""
         g = self.graph
         if self.precision == "int8":
-            return g("Mul", *self._int8_product(name, x, matrix))
+            return g("Mul", *self.int8_product(name, x, matrix))
         if self.precision == "float16" and not may_overflow:
             return g.cast(g("MatMul", g.cast(x, np.float16), g.weight(name, matrix.astype(np.float16))), np.float32)
         return g("MatMul", x, g.weight(name, matrix))
@@ -63,8 +63,12 @@ class Layers:
     def attend(self, queries: str, keys: str, values: str, bias: str) -> tuple[str, str]:
         """Queries [B, H, Q, D], keys [B, H, D, K] and values [B, H, K, D] give the context and the weights."""
         g = self.graph
-        weights = g("Softmax", g("Add", g.cast(g("MatMul", queries, keys), np.float32), bias), axis=-1)
+        weights = self.attention_weights(g("MatMul", queries, keys), bias)
         return g("MatMul", g.cast(weights, self.cache_type), values), weights
+
+    def attention_weights(self, scores: str, bias: str) -> str:
+        g = self.graph
+        return g("Softmax", g("Add", g.cast(scores, np.float32), bias), axis=-1)
 
     def feed_forward(self, name: str, x: str, block: FeedForward) -> str:
         g = self.graph
@@ -72,8 +76,8 @@ class Layers:
         relu = self.checkpoint.activation == "relu"
         if self.precision == "int8" and relu and block.gate is None:
             # A row's scale passes through ReLU, and quantizing to unsigned bytes is the ReLU.
-            inner, inner_scale = self._int8_product(f"{name}.inner", normed, block.inner)
-            output, scale = self._int8_product(f"{name}.output", inner, block.output, rectify=True)
+            inner, inner_scale = self.int8_product(f"{name}.inner", normed, block.inner)
+            output, scale = self.int8_product(f"{name}.output", inner, block.output, rectify=True)
             return g("Add", x, g("Mul", output, g("Mul", scale, inner_scale)))
         inner = self.linear(f"{name}.inner", normed, block.inner)
         inner = g("Relu", inner) if relu else self._gelu(inner)
@@ -86,7 +90,7 @@ class Layers:
         cubic = g("Add", x, g("Mul", g("Mul", g("Mul", x, x), x), 0.044715))
         return g("Mul", g("Mul", x, 0.5), g("Add", g("Tanh", g("Mul", cubic, math.sqrt(2 / math.pi))), 1.0))
 
-    def _int8_product(self, name: str, x: str, matrix: Floats, *, rectify: bool = False) -> tuple[str, str]:
+    def int8_product(self, name: str, x: str, matrix: Floats, *, rectify: bool = False) -> tuple[str, str]:
         """The product, and the factor [rows, 1] that it still lacks.
 
         Each row has its own scale, so that no row's result depends on the others in its batch.

@@ -20,7 +20,7 @@ from phrasewright.bundle import AlignmentHeads, Bundle
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.feeds import encoder_feeds
 from phrasewright.search.protocol import Floats
-from phrasewright.text.direction import Direction
+from phrasewright.text.direction import Direction, Directions
 from phrasewright.text.subwords import Subwords
 from phrasewright.text.words import WORD
 from phrasewright_export import t5
@@ -51,8 +51,8 @@ def read_corpus(folder: Path, source: str, target: str) -> list[list[Pair]]:
 def learn_lexicon(texts: Sequence[str], subwords: Subwords) -> list[str]:
     """Words that hold a letter which the vocabulary lacks, most frequent first. Rare letters belong to foreign names."""
     counts = Counter(word for text in texts for word in regex.findall(r"\p{L}+", text) if not subwords.carries(word))
-    letters = Counter(letter for word in counts.elements() for letter in word if not subwords.carries(letter))
-    native = {letter for letter, count in letters.items() if count >= letters.total() / 20}
+    letters = Counter(letter for word in counts for letter in word if not subwords.carries(letter))
+    native = {letter for letter, count in letters.items() if count >= letters.total() / 10}
     return [
         word
         for word, _ in counts.most_common()
@@ -112,16 +112,15 @@ def main() -> None:
         write_bundle(Path(scratch), "draft", checkpoint, calibration, "int8")
         bundle = Bundle.open(Path(scratch))
         pair = bundle.pair(None, arguments.to)
-        subwords = Subwords(bundle.folder / bundle.manifest.tokenizer.target)
+        direction = Directions(bundle).get(None, arguments.to)
         corpus = read_corpus(arguments.corpus, pair.source, pair.target)
-        lexicon = learn_lexicon([target for pairs in corpus for _, target in pairs], subwords)
+        lexicon = learn_lexicon([target for pairs in corpus for _, target in pairs], direction.target)
 
         sampler, sample = random.Random(0), list[Pair]()
         for pairs in corpus:
             short = [pair for pair in pairs if max(map(len, pair)) <= _LONGEST_PAIR]
             sample += sampler.sample(short, min(arguments.pairs_per_file, len(short)))
         sampler.shuffle(sample)
-        direction = Direction.load(bundle, pair, subwords, subwords)
         weights, bias = fit_sigmoid(*unaligned_words(EmbeddedEngine(bundle), direction, sample))
 
     lexicon_path = arguments.output.with_suffix(f".{pair.target}.txt")

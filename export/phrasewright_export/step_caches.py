@@ -21,6 +21,7 @@ class InPlaceCaches:
     def __init__(self, layers: Layers) -> None:
         self._layers = layers
         g, shape = layers.graph, layers.checkpoint.shape
+        self.positions = g("Unsqueeze", g.input("positions", np.int64, ["R"]), [1])
         ancestry = g.input("ancestry", np.int64, ["R", "T"])
         self.target_span = g.size(ancestry, 1)
         heads = np.arange(shape.heads, dtype=np.int64)[:, None]
@@ -34,7 +35,7 @@ class InPlaceCaches:
         g, shape = self._layers.graph, self._layers.checkpoint.shape
         return g("Gather", g.input(f"pool.{cache}", self._layers.cache_type, ["P", shape.head_size]), self._entries)
 
-    def remember(self, cache: int, fresh: str, present: str) -> None:
+    def remember(self, cache: int, past: str, fresh: str) -> None:
         g, shape = self._layers.graph, self._layers.checkpoint.shape
         size = shape.heads * shape.head_size
         self._fresh.append(g("Reshape", fresh, [1, -1, size]))
@@ -55,6 +56,7 @@ class StatefulCaches:
     def __init__(self, layers: Layers) -> None:
         self._layers = layers
         g, shape = layers.graph, layers.checkpoint.shape
+        self.positions = g("Unsqueeze", g.input("positions", np.int64, ["R"]), [1])
         spans = g.input("spans", np.int64, [2])
         self.target_span = g("Gather", spans, 1)
         self._past = [
@@ -66,16 +68,22 @@ class StatefulCaches:
         heads = np.arange(shape.heads, dtype=np.int64)[:, None]
         places = g("Clip", g("Range", 0, self.target_span, 1), 0, g("Sub", past_span, 1))
         self._entries = g("Add", g("Mul", g("Add", g("Mul", parents, shape.heads), heads), past_span), places)
+        rows = g("Unsqueeze", g("Range", 0, g.size(self.positions, 0), 1), [1, 2])
+        row_and_position = g("Add", g("Mul", rows, [1, 0, 0]), g("Mul", g("Unsqueeze", self.positions, [2]), [0, 0, 1]))
+        self._newest = g("Unsqueeze", g("Add", row_and_position, heads * [0, 1, 0]), [2])  # [R, H, 1, 3]
         self._memory = self._update_memory(g("Gather", spans, [0]))
 
     def past(self, cache: int) -> str:
         g = self._layers.graph
-        return g("Gather", g("Reshape", self._past[cache], [-1, self._layers.checkpoint.shape.head_size]), self._entries)
+        return g(
+            "Gather", g("Reshape", self._past[cache], [-1, self._layers.checkpoint.shape.head_size]), self._entries
+        )
 
-    def remember(self, cache: int, fresh: str, present: str) -> None:
+    def remember(self, cache: int, past: str, fresh: str) -> None:
         shape = self._layers.checkpoint.shape
         dims: Dims = ["R", shape.heads, "T", shape.head_size]
-        self._layers.graph.output(f"present.self.{cache}", present, self._layers.cache_type, dims)
+        g = self._layers.graph
+        g.output(f"present.self.{cache}", g("ScatterND", past, self._newest, fresh), self._layers.cache_type, dims)
 
     def memory(self, layer: int) -> tuple[str, str]:
         return self._memory["memory_keys", layer], self._memory["memory_values", layer]

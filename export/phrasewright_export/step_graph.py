@@ -10,25 +10,27 @@ import numpy as np
 
 from phrasewright.search.protocol import Floats
 from phrasewright_export.layers import MASKED, Layers
+from phrasewright_export.output_layer import build_output
 from phrasewright_export.weights import Attention
 
 
 class Caches(Protocol):
     """Self-attention caches are numbered 2 * layer for keys and 2 * layer + 1 for values."""
 
+    positions: str  # [R, 1]
     target_span: str  # T
 
     def past(self, cache: int) -> str:
         """[R, H, T, D], with anything finite from each row's own position on."""
 
-    def remember(self, cache: int, fresh: str, present: str) -> None:
-        """Take this step's entries [R, H, D], and the past with them written in."""
+    def remember(self, cache: int, past: str, fresh: str) -> None:
+        """Take this step's entries [R, H, 1, D], which belong at each row's position."""
 
     def memory(self, layer: int) -> tuple[str, str]:
         """The source's keys [S, H, D, L] and values [S, H, L, D]."""
 
 
-def build_step(layers: Layers, caches: Caches, head_mixes: Floats) -> None:
+def build_step(layers: Layers, caches: Caches, head_mixes: Floats, spread: Floats | None) -> None:
     """`head_mixes` [kinds, layers, H] weighs the cross-attention heads into each kind of attention returned."""
     g, stack = layers.graph, layers.checkpoint.decoder
     x = layers.embed(g.input("tokens", np.int64, ["R"]))
@@ -39,56 +41,41 @@ def build_step(layers: Layers, caches: Caches, head_mixes: Floats) -> None:
         x = self_attention(index, x, layer.self_attention)
         x = cross_attention(index, x, layer.cross_attention)
         x = layers.feed_forward(f"{index}.feed_forward", x, layer.feed_forward)
-    _score(layers, layers.norm("final", x, stack.final_norm))
+    build_output(layers, layers.norm("final", x, stack.final_norm), spread)
     g.output("attention", cross_attention.mixed(), np.float32, ["R", len(head_mixes), "L"])
 
 
-def _score(layers: Layers, x: str) -> None:
-    g = layers.graph
-    scores = g("LogSoftmax", layers.linear("output", x, layers.checkpoint.output), axis=-1)
-    wanted = g("GatherElements", scores, g.input("wanted", np.int64, ["R", "wanted_count"]), axis=1)
-    top_scores, top_tokens = g.several(2, "TopK", scores, g.input("top", np.int64, [1]))
-    g.output("top_tokens", top_tokens, np.int64, ["R", "top_count"])
-    g.output("top_scores", top_scores, np.float32, ["R", "top_count"])
-    g.output("wanted_scores", wanted, np.float32, ["R", "wanted_count"])
-
-
 class _SelfAttention:
+    """The newest token is attended to apart from the past, since writing it in would copy the whole cache."""
+
     def __init__(self, layers: Layers, caches: Caches) -> None:
         self._layers, self._caches = layers, caches
-        g, heads = layers.graph, layers.checkpoint.shape.heads
-        positions = g("Unsqueeze", g.input("positions", np.int64, ["R"]), [1])
-
-        table = layers.checkpoint.decoder.distance_bias.copy()
+        g, table = layers.graph, layers.checkpoint.decoder.distance_bias
         reach = len(table) // 2
-        table[reach + 1] = MASKED  # every later place is clipped to this one
-        offsets = g("Add", g("Clip", g("Sub", g("Range", 0, caches.target_span, 1), positions), -reach, 1), reach)
+        table = np.vstack([table[:reach], np.full_like(table[:1], MASKED), table[reach : reach + 1]])
+        past = g("Add", g("Clip", g("Sub", g("Range", 0, caches.target_span, 1), caches.positions), -reach, 0), reach)
+        offsets = g("Pad", past, [0, 1, 0, 0], reach + 1)  # the newest token comes first
         bias = g("Transpose", g("Gather", g.weight("distance_bias", table), offsets), perm=[0, 2, 1])
-        self._bias = g("Unsqueeze", bias, [2])  # [R, H, 1, T]
-
-        rows = g("Unsqueeze", g("Range", 0, g.size(positions, 0), 1), [1, 2])
-        by_row = g("Mul", rows, [1, 0, 0])
-        by_position = g("Mul", g("Unsqueeze", positions, [2]), [0, 0, 1])
-        by_head = np.arange(heads, dtype=np.int64)[:, None] * [0, 1, 0]
-        self._newest = g("Add", g("Add", by_row, by_position), by_head)  # [R, H, 3]: (row, head, position)
+        self._bias = g("Unsqueeze", bias, [2])  # [R, H, 1, 1 + T]
+        self._split = g("Concat", [1], g("Unsqueeze", caches.target_span, [0]), axis=0)
 
     def __call__(self, index: int, x: str, block: Attention) -> str:
         layers, g, shape = self._layers, self._layers.graph, self._layers.checkpoint.shape
         name = f"{index}.self"
         matrix = np.hstack([block.query, block.key, block.value])
         projected = g.cast(layers.linear(f"{name}.qkv", layers.norm(name, x, block.norm), matrix), layers.cache_type)
-        query, key, value = g.several(3, "Split", g("Reshape", projected, [-1, 3 * shape.heads, shape.head_size]), axis=1)
-        keys = g("Transpose", self._extend(2 * index, key), perm=[0, 1, 3, 2])
-        context, _ = layers.attend(g("Unsqueeze", query, [2]), keys, self._extend(2 * index + 1, value), self._bias)
-        return g("Add", x, layers.linear(f"{name}.output", layers.join_heads(context), block.output, may_overflow=True))
+        by_head = g("Reshape", projected, [-1, 3 * shape.heads, 1, shape.head_size])
+        query, key, value = g.several(3, "Split", by_head, axis=1)
+        keys, values = self._caches.past(2 * index), self._caches.past(2 * index + 1)
+        self._caches.remember(2 * index, keys, key)
+        self._caches.remember(2 * index + 1, values, value)
 
-    def _extend(self, cache: int, fresh: str) -> str:
-        g, shape, dtype = self._layers.graph, self._layers.checkpoint.shape, self._layers.cache_type
-        dims: list[int | str] = ["R", shape.heads, "T", shape.head_size]
-        past = g.shaped(self._caches.past(cache), dtype, dims)
-        present = g.shaped(g("ScatterND", past, self._newest, fresh), dtype, dims)
-        self._caches.remember(cache, fresh, present)
-        return present
+        newest = g("ReduceSum", g("Mul", query, key), [3])
+        scores = g("Concat", newest, g("MatMul", query, g("Transpose", keys, perm=[0, 1, 3, 2])), axis=3)
+        weights = g.cast(layers.attention_weights(scores, self._bias), layers.cache_type)
+        on_newest, on_past = g.several(2, "Split", weights, self._split, axis=3)
+        context = layers.join_heads(g("Add", g("MatMul", on_past, values), g("Mul", on_newest, value)))
+        return g("Add", x, layers.linear(f"{name}.output", context, block.output, may_overflow=True))
 
 
 class _CrossAttention:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Graphs, Manifest, Precision, file_sha256
-from phrasewright_export.calibration import Calibration, shipped_lexicon
+from phrasewright_export.calibration import Calibration, shipped_lexicon, shipped_spread
 from phrasewright_export.empty_graph import build_empty
 from phrasewright_export.encoder_graph import build_encoder
 from phrasewright_export.graph import Graph, WeightFile
@@ -66,6 +66,8 @@ def write_bundle(
 
 def _write_graphs(models: Path, checkpoint: Checkpoint, calibration: Calibration, precision: Precision) -> None:
     weights = {role: WeightFile(models / role / "1") for role in _ROLES}
+    # The float bundles are the reference, and a GPU gains nothing from a first pass.
+    spread = shipped_spread(calibration.spread) if calibration.spread and precision == "int8" else None
     graphs = [("encoder", "model"), ("step", "model"), ("step", "in_place"), ("empty", "model")]
     for role, stem in tqdm(graphs, desc="Writing graphs", unit="graph", disable=None, leave=False):
         graph = Graph(weights[role])
@@ -74,7 +76,7 @@ def _write_graphs(models: Path, checkpoint: Checkpoint, calibration: Calibration
             build_encoder(layers)
         elif role == "step":
             caches = InPlaceCaches(layers) if stem == "in_place" else StatefulCaches(layers)
-            build_step(layers, caches, calibration.head_mixes(checkpoint.shape))
+            build_step(layers, caches, calibration.head_mixes(checkpoint.shape), spread)
         else:
             build_empty(graph, calibration)
         graph.save(models / role / "1" / f"{stem}.onnx")

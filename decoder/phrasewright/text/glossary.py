@@ -73,9 +73,7 @@ def apply_terms(atoms: list[Atom], glossaries: Sequence[Glossary], warnings: lis
     if not taken:
         return atoms
     return [
-        atom
-        for index, old in enumerate(atoms)
-        for atom in (replacements.get(index, ()) if index in taken else (old,))
+        atom for index, old in enumerate(atoms) for atom in (replacements.get(index, ()) if index in taken else (old,))
     ]
 
 

@@ -51,9 +51,7 @@ def _run_end(atoms: list[Atom], end: int) -> int:
         atom = atoms[end]
         following = atoms[end + 1] if end + 1 < len(atoms) else None
         is_punctuation = atom.kind is Kind.PUNCTUATION
-        if (atom.kind is Kind.FIXED and atom.link == "placeholder") or _is_affix(atom):
-            end += 1
-        elif is_punctuation and atom.text in "%°":
+        if (atom.kind is Kind.FIXED and atom.link == "placeholder") or _is_affix(atom) or (is_punctuation and atom.text in "%°"):
             end += 1
         elif is_punctuation and atom.text in _CONNECTORS and following:
             is_extension = atom.text == "." and following.kind is Kind.WORD and following.text.islower()

@@ -68,7 +68,9 @@ def resolve_voids(atoms: list[Atom]) -> None:
 def _is_spaced_like_a_word(atoms: list[Atom], index: int) -> bool:
     invisible = (*TAGS, Kind.VOID, Kind.MARK)
     before, after = neighbour(atoms, index, -1, invisible), neighbour(atoms, index, 1, invisible)
-    if (before and (before.kind in WORDS or before.text in (".", "!", "?", ",", ")"))) or (after and after.kind in WORDS):
+    if (before and (before.kind in WORDS or before.text in (".", "!", "?", ",", ")"))) or (
+        after and after.kind in WORDS
+    ):
         return False
     before, after = (neighbour(atoms, index, step, (*invisible, Kind.SPACE)) for step in (-1, 1))
     opens_sentence = not before or before.kind in (Kind.BOUNDARY, Kind.LINE_BREAK) or before.text in (".", "!", "?")

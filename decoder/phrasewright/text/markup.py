@@ -15,17 +15,25 @@ from phrasewright.text.tags import Tag, check_xml, find_tags
 from phrasewright_client.segments import Markup
 
 _BLOCKS = frozenset(
-    "address article aside base blockquote body caption col colgroup dd details dialog div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li link main menu meta nav ol optgroup "
-    "option p pre script section select style summary table tbody td textarea tfoot th thead title tr ul "
-    "para listitem entry row".split()
+    "address article aside base blockquote body caption col colgroup dd details dialog div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li link main menu meta nav "
+    "ol optgroup option p pre script section select style summary table tbody td textarea tfoot th thead title tr "
+    "ul para listitem entry row".split()
 )
 # These names are blocks in HTML, but inline in common XML vocabularies.
-_INLINE_IN_XML = frozenset("address base form link main menu option select".split())
-_HTML_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_INLINE_IN_XML = frozenset(
+    "address base form link main menu option select".split()
+)
+_HTML_VOID = frozenset(
+    "area base br col embed hr img input link meta source track wbr".split()
+)
 _LINE_BREAKS = frozenset(["br", "lb"])
-_CODE = frozenset("code codeph kbd samp tt var script style math svg".split())
-_NATIVE_CODE = frozenset(["bpt", "ept", "it", "ph", "ut"])
+_CODE = frozenset(
+    "code codeph kbd samp tt var script style math svg".split()
+)
+_NATIVE_CODE = frozenset(
+    "bpt ept it ph ut".split()
+)
 # XLIFF's codes that pair by an attribute, not by nesting: each name's family, and whether it opens.
 _SPANNING = {
     "bx": ("bx", True),

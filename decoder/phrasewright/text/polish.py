@@ -36,7 +36,7 @@ def _match_ending(sentence: Sentence, target: list[Phrase | int]) -> None:
     while end and isinstance(target[end - 1], int):
         end -= 1
     while end > 1 and isinstance(last := target[end - 1], Phrase) and last.origin != "forced":
-        if last.text.strip(_FINAL_MARKS + " ") or not isinstance(target[end - 2], Phrase) and end < len(target):
+        if last.text.strip(_FINAL_MARKS + " ") or (not isinstance(target[end - 2], Phrase) and end < len(target)):
             break
         found, end = last.text + found, end - 1
         del target[end]

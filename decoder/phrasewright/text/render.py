@@ -134,7 +134,10 @@ class _Writer:
             self._space()
 
     def _space_precedes(self, tag: Atom) -> bool:
-        space_before, space_after = self._text[tag.start - 1 : tag.start] == " ", self._text[tag.end : tag.end + 1] == " "
+        space_before, space_after = (
+            self._text[tag.start - 1 : tag.start] == " ",
+            self._text[tag.end : tag.end + 1] == " ",
+        )
         if tag.kind is Kind.OPEN:
             return space_before or not space_after
         return space_before and not space_after

@@ -52,7 +52,9 @@ class _SourceBuilder:
         self._stand_ins = {kind: self._unused(words) for kind, words in _STAND_INS.items()}
         self._forced: dict[int, list[Option]] = {}
         self._shown = [
-            self._force(position, atom) if atom.kind is Kind.FIXED else respelled.get(atom, atom.text.replace("…", "..."))
+            self._force(position, atom)
+            if atom.kind is Kind.FIXED
+            else respelled.get(atom, atom.text.replace("…", "..."))
             for position, atom in enumerate(atoms)
         ]
 

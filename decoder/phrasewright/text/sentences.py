@@ -10,11 +10,15 @@ from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbour, unpair
 _LONGEST_SENTENCE = 100
 
 _ABBREVIATIONS = frozenset(
-    "mr mrs ms messrs dr prof st mt jr sr sen rep gov gen col lt sgt capt rev pres hon vs cf approx ca resp incl dept "
-    "inc ltd co corp bros ft al jan feb aug sept oct nov dec".split()
+    "mr mrs ms messrs dr prof st mt jr sr sen rep gov gen col lt sgt capt rev pres hon vs cf approx ca resp incl "
+    "dept inc ltd co corp bros ft al jan feb aug sept oct nov dec".split()
 )
-_BEFORE_NUMBERS = frozenset("no nos nr art para fig figs vol ch sec pp op min max ver tel ext".split())
-_NEVER_LAST = frozenset("a an the of to and or with for from by at as is are that in your our their".split())
+_BEFORE_NUMBERS = frozenset(
+    "no nos nr art para fig figs vol ch sec pp op min max ver tel ext".split()
+)
+_NEVER_LAST = frozenset(
+    "a an the of to and or with for from by at as is are that in your our their".split()
+)
 _CLOSERS = frozenset("\"'”’»)]")
 _OPENERS = frozenset("\"'“‘„«([¿¡")
 _SEPARATORS = frozenset("|•·→►")
@@ -104,7 +108,11 @@ def _trim(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
             start += 1
         elif atoms[end - 1].kind in outer:
             end -= 1
-        elif atoms[start].partner is atoms[end - 1] and not atoms[end - 1].marks_initial or _is_bracketed(atoms, start, end):
+        elif (
+            (atoms[start].partner is atoms[end - 1]
+            and not atoms[end - 1].marks_initial)
+            or _is_bracketed(atoms, start, end)
+        ):
             start, end = start + 1, end - 1
         elif marker := _list_marker(atoms, start, end):
             start += marker

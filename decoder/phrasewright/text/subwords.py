@@ -27,7 +27,11 @@ class Subwords:
         return tuple(tokens if spaced else tokens[2:] or [self._unknown])
 
     def _check_character(self, character: str) -> bool:
-        return "".join(self.pieces[token] for token in self._model.encode(character)) == SPACE + character != SPACE + UNKNOWN
+        return (
+            "".join(self.pieces[token] for token in self._model.encode(character))
+            == SPACE + character
+            != SPACE + UNKNOWN
+        )
 
     def carries(self, text: str) -> bool:
         return all(map(self._carries_character, text))

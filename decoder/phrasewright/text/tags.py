@@ -16,7 +16,9 @@ _TAG = r"""<(?P<slash>/?)(?P<name>[\p{L}_][\w:.-]*+)(?P<attributes>(?:[\s/](?:=\
 _OTHER = r"(?P<other><!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<![A-Za-z][^<>]*+>)"
 _CDATA = r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)"
 # Tags that are themselves escaped, as in an XLIFF file made from HTML.
-_ESCAPED = r"(?P<escaped>&lt;)(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+)(?P<attributes>[\s/](?:(?!&[lg]t;)[^<>])*+)?(?:&gt;|>)"
+_ESCAPED = (
+    r"(?P<escaped>&lt;)(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+)(?P<attributes>[\s/](?:(?!&[lg]t;)[^<>])*+)?(?:&gt;|>)"
+)
 _IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}", regex.DOTALL)
 _IN_TEXT = regex.compile(_TAG)
 _ATTRIBUTE = regex.compile(r"""([^\s=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
@@ -49,11 +51,15 @@ def _scan(text: str, markup: Markup, position: int, end: int) -> Iterator[Tag]:
         start, position = match.span()
         fields = match.groupdict()
         if fields["name"] is None:
-            yield Tag(start, position, "other" if fields["cdata"] is None or markup == "html" else "cdata", "", {}, False)
+            yield Tag(
+                start, position, "other" if fields["cdata"] is None or markup == "html" else "cdata", "", {}, False
+            )
             continue
         name, attributes = fields["name"].lower(), fields["attributes"] or ""
         is_literal = markup == "text" or bool(fields["escaped"])
-        form: Literal["open", "close", "void"] = "close" if fields["slash"] else "void" if attributes[-1:] == "/" else "open"
+        form: Literal["open", "close", "void"] = (
+            "close" if fields["slash"] else "void" if attributes[-1:] == "/" else "open"
+        )
         values = {
             key.lower(): "".join(value)
             for key, *value in _ATTRIBUTE.findall(html.unescape(attributes) if is_literal else attributes)

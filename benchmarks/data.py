@@ -1,0 +1,49 @@
+"""Reads the evaluation sets from a data folder; docs/benchmarks.md gives its layout."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from benchmarks.measures import without_tags
+from phrasewright import Segment
+
+MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    segments: list[Segment]
+    references: list[str]
+
+    def plain(self, texts: list[str]) -> list[str]:
+        """Sources, references or outputs of this set, as text without tags."""
+        return [without_tags(text) for text in texts] if self.segments[0].markup == "xml" else texts
+
+    @property
+    def plain_sources(self) -> list[str]:
+        return self.plain([segment.text for segment in self.segments])
+
+
+def load(folder: Path, name: str, limit: int | None = None) -> EvaluationSet:
+    if name.startswith("newstest"):
+        language = "fr" if name.endswith("enfr") else "de"
+        segments = [Segment(line) for line in _lines(folder / "wmt" / f"{name}.en")]
+        references = _lines(folder / "wmt" / f"{name}.{language}")
+    elif name in MARKUP_SETS:
+        segments = [Segment(line, "xml") for line in _lines(folder / "markup" / f"{name}.en")]
+        references = _lines(folder / "markup" / f"{name}.de")
+    elif name.startswith("iate"):
+        records = [json.loads(line) for line in _lines(folder / "terms" / f"{name}.jsonl")]
+        segments = [Segment(record["source"], terms=[tuple(term) for term in record["terms"]]) for record in records]
+        references = [record["reference"] for record in records]
+    else:
+        units = ElementTree.parse(folder / "files" / f"{name}.de.xliff").iterfind(".//{*}trans-unit")
+        pairs = [(unit.findtext("{*}source", ""), unit.findtext("{*}target", "")) for unit in units]
+        segments = [Segment(source) for source, target in pairs if target]
+        references = [target for _, target in pairs if target]
+    return EvaluationSet(segments[:limit], references[:limit])
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")

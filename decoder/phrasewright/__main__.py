@@ -1,0 +1,5 @@
+import sys
+
+from phrasewright.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,44 @@
+"""The `phrasewright` command."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from phrasewright.cli import align, export, translate
+from phrasewright.errors import PhrasewrightError
+
+log = logging.getLogger("phrasewright")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="phrasewright", description="Machine translation that guarantees tags, placeholders and glossary terms."
+    )
+    parser.add_argument("--version", action="version", version=f"phrasewright {version('phrasewright')}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for command in (translate, align, export):
+        name = command.__name__.rpartition(".")[2]
+        # No abbreviations: a later option would make one that scripts rely on ambiguous.
+        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(argv)
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("phrasewright: %(message)s"))
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    try:
+        return int(arguments.run(arguments))
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Keep Python from failing again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PhrasewrightError, OSError) as error:
+        log.error("error: %s", error)
+        return 1
+    except KeyboardInterrupt:
+        return 130

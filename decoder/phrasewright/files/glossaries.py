@@ -1,0 +1,119 @@
+"""Reads a glossary from a two-column CSV or TSV file."""
+
+import csv
+import io
+import os
+from pathlib import Path
+
+import regex
+
+from phrasewright.bundle import base_language
+from phrasewright.errors import InputError
+from phrasewright.text.glossary import Glossary
+
+Row = tuple[int, list[str]]  # line number, cells
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
+_SOURCE_HEADER = regex.compile(r"(source|src|original)([ _-]?(term|text|language))?s?|terms?", regex.IGNORECASE)
+_TARGET_HEADER = regex.compile(r"(target|tgt|trg|translation)([ _-]?(term|text|language))?s?", regex.IGNORECASE)
+_LANGUAGE_CODE = regex.compile(r"[a-z]{2}([_-][a-z]{2,4})?", regex.IGNORECASE)
+_LANGUAGE_NAMES = {"english": "en", "german": "de", "deutsch": "de", "french": "fr", "français": "fr", "romanian": "ro"}
+
+
+def read_glossary(path: str | os.PathLike[str], *, source: str = "en", to: str | None = None) -> Glossary:
+    """Source terms come first, unless a header says otherwise. `source` and `to` are checked against a header."""
+    try:
+        rows = _rows(Path(path).read_bytes().decode("utf-8-sig"))
+        glossary = Glossary()
+        for line, cells in _below_header(rows, base_language(source), to and base_language(to)):
+            try:
+                if len(cells) > 2:
+                    raise InputError(f"expected 2 columns, found {len(cells)}; quote a term that holds the separator")
+                glossary.add(*[*cells, ""][:2])
+            except InputError as error:
+                raise InputError(f"line {line}: {error}") from error
+    except OSError as error:
+        raise InputError(f"glossary {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"glossary {path}: line {line}: not UTF-8; save it as CSV or TSV in UTF-8") from error
+    except InputError as error:
+        raise InputError(f"glossary {path}: {error}") from error
+    return glossary
+
+
+def _rows(text: str) -> list[Row]:
+    """Split with the separator that gives two columns most often."""
+    if "\0" in text:
+        raise InputError("line 1: not UTF-8 text; save it as CSV or TSV in UTF-8")
+    if declared := regex.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's own way to name the separator
+        return _split(text, declared[1])[1:]
+    readings: dict[str, list[Row]] = {}
+    failure = None
+    for separator in [separator for separator in _SEPARATORS if separator in text] or [","]:
+        try:
+            readings[separator] = _split(text, separator)
+        except InputError as error:
+            failure = error
+    fits = {separator: sum(len(cells) == 2 for _, cells in rows) for separator, rows in readings.items()}
+    best = [separator for separator in fits if fits[separator] == max(fits.values())]
+    if failure and not any(fits.values()):
+        raise failure
+    if len(best) > 1 and fits[best[0]] and best[0] != "\t":
+        raise InputError("both semicolons and commas give two columns; quote the terms, or separate them with tabs")
+    return readings[best[0]]
+
+
+def _split(text: str, separator: str) -> list[Row]:
+    # Tab-separated files are rarely quoted, so a stray quotation mark in one is text.
+    quoted = separator != "\t" or bool(regex.search(r'(?m)(^|\t)"[^\t]*"(\t|\r?$)', text))
+    reader = csv.reader(
+        io.StringIO(regex.sub(r'(?m)(?<=[^"' + separator + r']") +(?=' + separator + r"|\r?$)", "", text), newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    rows: list[Row] = []
+    line = 1
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells and not (cells[0].startswith("#") and (len(cells) == 1 or cells[0][1:2] in ("", " "))):
+                rows.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: a quotation mark is out of place ({error})") from error
+    margin = min((next(index for index, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    return [(line, cells[margin:]) for line, cells in rows] if any(len(cells) > 2 for _, cells in rows) else rows
+
+
+def _below_header(rows: list[Row], source: str, target: str | None) -> list[Row]:
+    """Drop a header and any title above it, and put the source column first."""
+    start = next((index for index, (_, cells) in enumerate(rows) if len(cells) >= 2 and all(cells[:2])), None)
+    if start is None:
+        return rows
+    line, cells = rows[start]
+    roles = [_role(cell, source, target) for cell in cells[:2]]
+    if "source" not in roles or None in roles or roles[0] == roles[1] or len(cells) > 2:
+        return rows
+    if "target" not in roles:
+        if roles[1] not in _LANGUAGE_NAMES.values() and roles[0] not in _LANGUAGE_NAMES.values():
+            return rows
+        raise InputError(
+            f"line {line}: the header names {cells[0]} and {cells[1]}, but the target language is {target}"
+        )
+    body = rows[start + 1 :]
+    return body if roles[0] == "source" else [(n, [*cells, ""][1::-1] + cells[2:]) for n, cells in body]
+
+
+def _role(cell: str, source: str, target: str | None) -> str | None:
+    """What a header cell names: "source", "target" or another language."""
+    language = _LANGUAGE_NAMES.get(cell.lower()) or (base_language(cell) if _LANGUAGE_CODE.fullmatch(cell) else None)
+    if _SOURCE_HEADER.fullmatch(cell) or language == source:
+        return "source"
+    if _TARGET_HEADER.fullmatch(cell) or (language and target in (None, language)):
+        return "target"
+    return language

@@ -1,0 +1,45 @@
+"""The JSON Lines form of segments and translations."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from phrasewright.errors import InputError, first_problem
+from phrasewright_client.segments import Markup, Segment, Translation
+
+
+class _Request(BaseModel):
+    """Other keys are ignored, so that records may carry their own."""
+
+    text: str
+    markup: Annotated[Markup | None, BeforeValidator(lambda value: value.lower() if type(value) is str else value)] = (
+        None
+    )
+    terms: list[tuple[str, str]] | None = None
+
+
+def parse_segment(line: str, markup: Markup) -> Segment:
+    if not line.strip():
+        raise InputError('the line is empty; expected an object such as {"text": "..."}')
+    try:
+        request = _Request.model_validate_json(line)
+    except ValidationError as error:
+        raise InputError(first_problem(error).replace("at line 1 column", "at column")) from error
+    return Segment(request.text, request.markup or markup, request.terms or ())
+
+
+def format_translation(translation: Translation) -> str:
+    alignment = [asdict(link) for link in translation.alignment]
+    score = round(translation.score, 4)
+    return _line({"text": translation.text, "score": score, "warnings": translation.warnings, "alignment": alignment})
+
+
+def format_error(message: str) -> str:
+    return _line({"error": message})
+
+
+def _line(record: dict[str, object]) -> str:
+    # Some readers also end a line at these three characters.
+    return json.dumps(record, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
