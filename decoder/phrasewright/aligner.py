@@ -1,4 +1,4 @@
-"""Word links for given sentence pairs: the model reads the target, and its alignment heads say where each word is from."""
+"""Word links for sentence pairs: the model reads the target, and its alignment heads say where each word is from."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing

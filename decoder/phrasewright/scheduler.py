@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from phrasewright.errors import PhrasewrightError
 from phrasewright.search.batch import Batch
@@ -22,10 +22,18 @@ T = TypeVar("T")
 _SHARE_FOR_SMALL_CALLS = 0.2
 
 
+class Problem(Protocol):
+    source: Source
+
+    def reconsider(self, result: Result) -> bool:
+        """Whether to search again, with a new `source`."""
+
+
 @dataclass(eq=False)
 class _Job:
     """The sentences of one segment."""
 
+    caller: Hashable
     vocabulary: Vocabulary
     settings: Settings
     finish: Callable[[list[Result]], Any]
@@ -38,7 +46,7 @@ class _Job:
 class _Sentence:
     job: _Job
     index: int
-    source: Source
+    problem: Problem
     cost: int  # source tokens, which is what a batch's memory grows with
     from_backlog: bool = False
 
@@ -58,16 +66,17 @@ class Scheduler:
 
     def submit(
         self,
-        sources: Sequence[Source],
+        problems: Sequence[Problem],
         vocabulary: Vocabulary,
         settings: Settings,
         finish: Callable[[list[Result]], T],
         caller: Hashable,
     ) -> Future[T]:
-        job = _Job(vocabulary, settings, finish, len(sources))
+        job = _Job(caller, vocabulary, settings, finish, len(problems))
         width = max(settings.beam / 4, 1)
         sentences = [
-            _Sentence(job, index, source, int(len(source.ids) * width)) for index, source in enumerate(sources)
+            _Sentence(job, index, problem, int(len(problem.source.ids) * width))
+            for index, problem in enumerate(problems)
         ]
         with self._changed:
             if self._closed:
@@ -116,7 +125,7 @@ class Scheduler:
                         batch.drop(beam)
                         del running[beam]
                 joining = {
-                    Beam(sentence.source, sentence.job.vocabulary, sentence.job.settings): sentence
+                    Beam(sentence.problem.source, sentence.job.vocabulary, sentence.job.settings): sentence
                     for sentence in self._take(list(running.values()))
                 }
                 running |= joining
@@ -124,7 +133,10 @@ class Scheduler:
                     return
                 for beam in batch.step(list(joining)):
                     assert beam.result
-                    self._record(running.pop(beam), beam.result)
+                    if running[beam].problem.reconsider(beam.result):
+                        self._requeue(running.pop(beam))
+                    else:
+                        self._record(running.pop(beam), beam.result)
 
     def _take(self, running: list[_Sentence]) -> list[_Sentence]:
         """A caller whose whole queue fits joins at once. Backlogs take turns, one batch of similar lengths each.
@@ -162,6 +174,15 @@ class Scheduler:
         if rest := [sentence for sentence in queue if not sentence.from_backlog and not sentence.job.future.done()]:
             self._queues[caller] = rest
         return taken
+
+    def _requeue(self, sentence: _Sentence) -> None:
+        sentence.from_backlog = False
+        with self._changed:
+            if self._closed:
+                sentence.job.future.cancel()
+            else:
+                self._queues.setdefault(sentence.job.caller, []).insert(0, sentence)
+                self._changed.notify()
 
     def _record(self, sentence: _Sentence, result: Result) -> None:
         job = sentence.job

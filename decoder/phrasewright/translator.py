@@ -128,7 +128,7 @@ class Translator:
         except InputError as error:
             return failed(error)
         return self._scheduler.submit(
-            [sentence.source for sentence in prepared.sentences],
+            prepared.sentences,
             direction.vocabulary,
             settings,
             lambda results: render(prepared, results, settings.link_threshold),

@@ -49,7 +49,7 @@ def read_corpus(folder: Path, source: str, target: str) -> list[list[Pair]]:
 
 
 def learn_lexicon(texts: Sequence[str], subwords: Subwords) -> list[str]:
-    """Words that hold a letter which the vocabulary lacks, most frequent first. Rare letters belong to foreign names."""
+    """Words that hold a letter which the vocabulary lacks, most frequent first. Rare letters are foreign."""
     counts = Counter(word for text in texts for word in regex.findall(r"\p{L}+", text) if not subwords.carries(word))
     letters = Counter(letter for word in counts for letter in word if not subwords.carries(letter))
     native = {letter for letter, count in letters.items() if count >= letters.total() / 10}

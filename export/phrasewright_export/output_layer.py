@@ -8,10 +8,13 @@ import numpy as np
 
 from phrasewright.search.protocol import Floats
 from phrasewright_export.layers import Layers
+from phrasewright_export.weights import Checkpoint
 
-_RANK = 160
-_CANDIDATES = 48  # at least the widest beam and its spare tokens
+_RANK = 224
+_CANDIDATES = 64  # at least the widest beam and its spare tokens
 _BLOCK = 16
+# The first pass favours a token by this many standard errors of its own approximation.
+_BENEFIT_OF_DOUBT = 4.0
 
 
 def build_output(layers: Layers, x: str, spread: Floats | None) -> None:
@@ -34,25 +37,36 @@ def build_output(layers: Layers, x: str, spread: Floats | None) -> None:
     g.output("wanted_scores", wanted_scores, np.float32, ["R", "wanted_count"])
 
 
-def low_rank_factors(output: Floats, spread: Floats, rank: int) -> tuple[Floats, Floats]:
-    """The factors whose product gives the least error in logits, for states with second moment spread @ spread.T."""
+def _low_rank_factors(checkpoint: Checkpoint, spread: Floats) -> tuple[Floats, Floats, Floats]:
+    """The two factors with the least error in logits, and each token's standard error.
+
+    The states' second moment is proportional to spread @ spread.T. The final norm fixes its scale.
+    """
+    spread = spread / np.sqrt(np.square(spread / checkpoint.decoder.final_norm[:, None]).sum(axis=1).mean())
     # Adding one number to every logit changes nothing, so no rank is spent on their mean.
-    whitened = spread.T @ (output - output.mean(axis=1, keepdims=True))
+    whitened = spread.T @ (checkpoint.output - checkpoint.output.mean(axis=1, keepdims=True))
     energies, directions = np.linalg.eigh((whitened @ whitened.T).astype(np.float64))
     # Each factor takes half of a direction's scale, which keeps both within int8's range.
-    basis, balance = directions[:, -rank:], energies[-rank:] ** 0.25
+    basis, balance = directions[:, 1 - _RANK :], energies[1 - _RANK :] ** 0.25
     down = np.linalg.solve(spread.T.astype(np.float64), basis) * balance
-    return down.astype(np.float32), (basis / balance).T.astype(np.float32) @ whitened
+    up = (basis / balance).T.astype(np.float32) @ whitened
+    errors = np.linalg.norm(directions[:, : 1 - _RANK].T.astype(np.float32) @ whitened, axis=0)
+    return down.astype(np.float32), up, errors
 
 
 def _first_pass(layers: Layers, x: str, spread: Floats) -> str:
     """[R, candidates] token ids. The best tokens lie in the blocks with the best maxima, so TopK sees only those."""
     g = layers.graph
-    down, up = low_rank_factors(layers.checkpoint.output, spread, _RANK)
+    down, up, errors = _low_rank_factors(layers.checkpoint, spread)
+    # One constant feature carries the benefit of the doubt through the same product.
+    bonus = _BENEFIT_OF_DOUBT * (errors - errors.mean())
+    constant = float(np.abs(bonus).max() / np.abs(up).max(axis=0).mean())
+    reduced = g("Pad", layers.linear("output.down", x, down), [0, 0, 0, 1], constant)
+    up = np.vstack([up, bonus / np.float32(constant)])
     size = up.shape[1]
     blocks = -(-size // _BLOCK)
     up = np.pad(up, ((0, 0), (0, blocks * _BLOCK - size)))
-    rough, _ = layers.int8_product("output.up", layers.linear("output.down", x, down), up)
+    rough, _ = layers.int8_product("output.up", reduced, up)
     maxima = g("ReduceMax", g("Reshape", rough, [-1, _BLOCK, blocks]), axes=[1], keepdims=0)
     _, best_blocks = g.several(2, "TopK", maxima, [_CANDIDATES])
     members = g("Reshape", g("Add", g("Unsqueeze", best_blocks, [2]), np.arange(_BLOCK) * blocks), [0, -1])

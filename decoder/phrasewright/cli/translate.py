@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _translate_lines(arguments: argparse.Namespace, submit: Submit, file: BinaryIO, output: BinaryIO) -> int:
     def submitted() -> Iterator[tuple[Line, Future[Translation]]]:
-        markup = arguments.markup or "text"
+        markup: Markup = arguments.markup or "text"
         for line in read_lines(file):
             try:
                 segment = jsonl.parse_segment(line.text(), markup) if arguments.jsonl else Segment(line.text(), markup)

@@ -7,7 +7,7 @@ from phrasewright.search.source import ROOT, Option, Source, positions_in
 
 def complete(source: Source, moves: Moves, item: Item) -> Item:
     """Add what is missing in source order, before the final punctuation. An unopened tag gets its source words."""
-    ending = None
+    ending: Option | None = None
     if isinstance(item.premise, Option) and item.premise.text.strip() in (".", "!", "?", ":", "..."):
         assert item.previous
         if item.premise.origin != "forced" and not item.stack and not item.previous.stack:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from phrasewright.search.linker import Linker
+from phrasewright.search.linker import Linker, Settled
 from phrasewright.search.moves import Moves
 from phrasewright.search.protocol import Floats
 from phrasewright.search.row import Row
@@ -62,7 +62,7 @@ class Expander:
         if row.waiting:
             self._hear(row, link)
         self._index, self._row = index, row
-        self._settled: tuple[list[Item], int] | None = None
+        self._settled: Settled | None = None
         self._by_token: dict[int, Row] = {}
         if self._settings.model_options:
             self._propose(top)
@@ -83,17 +83,19 @@ class Expander:
             if leak > 0:
                 row.word_score -= self._settings.leak_price * leak
 
-    def _at_word_edge(self) -> list[Item]:
+    def _at_word_edge(self) -> Settled:
         if self._settled is None:
             self._settled = self._linker.settle(self._row)
-        return self._settled[0]
+        return self._settled
 
     def _child(self, token: int, score: float) -> Row:
         child = self._by_token.get(token)
         if child is None:
             row = self._row
             begun = row.begun or self._vocabulary.pieces[token][-1:].isalnum()
-            child = self._by_token[token] = Row(token, self._index, score, [], [], said=row.said, begun=begun)
+            child = self._by_token[token] = Row(
+                token, self._index, score, [], [], (), 0.0, None, row.said, row.repeats, begun
+            )
         child.score = max(child.score, score)
         self._best = max(self._best, score)
         return child
@@ -108,10 +110,11 @@ class Expander:
             elif token >= len(vocabulary.pieces) or token in vocabulary.never_proposed or token in self._banned:
                 continue
             elif vocabulary.word_edge(row.token, token):
-                if items := self._at_word_edge():
-                    assert self._settled
-                    child = self._child(token, items[0].score + score)
-                    child.waiting, child.word, child.word_score, child.said = items, (token,), score, self._settled[1]
+                settled = self._at_word_edge()
+                if settled.items and not self._linker.would_loop(settled, token):
+                    child = self._child(token, settled.items[0].score + score)
+                    child.waiting, child.said, child.repeats = settled
+                    child.word, child.word_score = (token,), score
             elif row.waiting:
                 child = self._child(token, row.waiting[0].score + row.word_score + score)
                 child.waiting, child.word, child.word_link = row.waiting, (*row.word, token), row.word_link
@@ -120,7 +123,7 @@ class Expander:
     def _end(self, score: float) -> None:
         row, vocabulary = self._row, self._vocabulary
         if row.token != vocabulary.start_id and vocabulary.word_edge(row.token, vocabulary.end_id):
-            self.endings += [item._replace(score=item.score + score) for item in self._at_word_edge()]
+            self.endings += [item._replace(score=item.score + score) for item in self._at_word_edge().items]
 
     def _continue_options(self, wanted: dict[int, float], ahead: Floats) -> None:
         for item in self._row.placed:
@@ -140,7 +143,7 @@ class Expander:
             cutoff = self._best - (settings.reserve_margin if option.origin == "forced" else settings.margin)
             if row.score + score < cutoff or not self._vocabulary.option_may_follow(row.token, token):
                 continue
-            for item in self._at_word_edge():
+            for item in self._at_word_edge().items:
                 if option.covers & item.coverage or item.score + score < cutoff:
                     continue
                 entered = self._moves.enter(item, source.region_around(option.covers)) if option.covers else item

@@ -1,8 +1,10 @@
 """Turns a word that the model proposed into translation options, by the attention that it drew."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import NamedTuple
 
 from phrasewright.search.moves import Moves
 from phrasewright.search.row import Row
@@ -11,8 +13,16 @@ from phrasewright.search.settings import Settings
 from phrasewright.search.source import ROOT, Option, Source
 from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
 
-_SHORTEST_CHARGED_REPEAT = 4  # letters; articles and prepositions repeat for good reasons
+# In characters, with the space before. Short words are mostly articles, particles and prepositions.
+_SHORT_WORD, _TYPICAL_WORD, _LONG_WORD = 5, 6, 12
+_LOOP = 4  # repeated words in a row
 _by_score = attrgetter("score")
+
+
+class Settled(NamedTuple):
+    items: list[Item]  # best first
+    said: int
+    repeats: int
 
 
 class Linker:
@@ -22,26 +32,29 @@ class Linker:
         self._settings = settings
         self._moves = moves
         self._said_bits: dict[tuple[str, int], int] = {}
+        self._bits_by_first_token: dict[int, int] = defaultdict(int)
         # Without a table, which free words are covered changes an item's price but never its possible futures.
         exact = settings.table_options or settings.items_per_row is None
         self._distinguishing = source.everything if exact else source.everything & ~source.free
 
-    def settle(self, row: Row) -> tuple[list[Item], int]:
-        """The row's items if its newest word ends here, best first, and the new value of `said`."""
+    def settle(self, row: Row) -> Settled:
+        """The row's items if its newest word ends here. Saying a word twice for one source word has a price."""
         items = [item for item in row.placed if not item.remaining]
-        said = row.said
+        said, repeats = row.said, row.repeats
         text = self._spell(row.word) if row.waiting else None
         if text is not None:
             assert row.word_link is not None
             link: list[float] = (row.word_link / len(row.word)).tolist()
-            score = row.word_score
-            if len(text) > _SHORTEST_CHARGED_REPEAT:
-                key = (text.strip().lower(), link.index(max(link)))
-                bit = self._said_bits.setdefault(key, 1 << len(self._said_bits))
-                score -= self._settings.repeat_price if said & bit else 0.0
-                said |= bit
-            items += self._link(row, text, link, score)
-        return self.recombine(items), said
+            bit = self._said_bits.setdefault((text.lower(), link.index(max(link))), 1 << len(self._said_bits))
+            self._bits_by_first_token[row.word[0]] |= bit
+            said, repeats = said | bit, repeats + 1 if said & bit else 0
+            price = self._settings.repeat_price if repeats and len(text) >= _SHORT_WORD else 0.0
+            items += self._link(row, text, link, row.word_score - price)
+        return Settled(self.recombine(items), said, repeats)
+
+    def would_loop(self, settled: Settled, token: int) -> bool:
+        """A model in a loop is sure of itself, so no price alone would bring another token into the beam."""
+        return settled.repeats >= _LOOP and bool(settled.said & self._bits_by_first_token[token])
 
     def recombine(self, items: list[Item]) -> list[Item]:
         if len(items) < 2:
@@ -65,7 +78,7 @@ class Linker:
         """Apply Translate in each region that the word may belong to, at the price of the attention elsewhere."""
         source, settings = self._source, self._settings
         linked = sum([1 << position for position, share in enumerate(link) if share >= settings.link_threshold])
-        prices = self._region_prices(link)
+        prices = self._region_prices(link, text)
         likely = [region for region, price in prices.items() if price > -settings.item_margin / 2]
         heads: dict[int, int] = {}
         for item in row.waiting:
@@ -83,13 +96,22 @@ class Linker:
                 if translated := translate(source, entered, option, score + prices[region]):
                     yield translated
 
-    def _region_prices(self, link: list[float]) -> dict[int, float]:
+    def _region_prices(self, link: list[float], text: str) -> dict[int, float]:
+        """A punctuation mark answers only to punctuation. What is in doubt belongs outside."""
         regions, settings = self._source.regions, self._settings
         if len(regions) == 1:
             return {ROOT: 0.0}
+        is_word = text[-1].isalnum()
         masses = {
-            name: sum(map(link.__getitem__, region.free_positions), settings.link_floor)
+            name: sum(
+                map(link.__getitem__, region.free_positions if is_word else region.punctuation), settings.link_floor
+            )
+            * settings.inside_factor ** len(region.path)
             for name, region in regions.items()
         }
+        if is_word and len(text) <= _SHORT_WORD:
+            masses[ROOT] += settings.unlinked_share * max(1 - sum(link), 0.0)
         most = max(masses.values())
-        return {name: settings.link_weight * math.log(mass / most) for name, mass in masses.items()}
+        # Where two words compete for one tag, as a verb and its particle do, the longer carries the meaning.
+        weight = settings.link_weight * min(len(text), _LONG_WORD) / _TYPICAL_WORD
+        return {name: weight * math.log(mass / most) for name, mass in masses.items()}

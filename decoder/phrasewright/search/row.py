@@ -23,4 +23,5 @@ class Row:
     word_link: Floats | None = None  # [positions] attention, summed over the tokens fed in so far
 
     said: int = 0  # a bit for each (word, source position) in the prefix; see Linker
+    repeats: int = 0  # how many of the last words were said before
     begun: bool = False  # whether the prefix holds a letter or digit

@@ -18,6 +18,8 @@ class Settings:
     link_threshold: float = 0.2
     link_weight: float = 0.3
     link_floor: float = 0.02  # the attention that an insertion counts as having
+    inside_factor: float = 0.9
+    unlinked_share: float = 0.3
     repeat_price: float = 2.0
 
     # Forced options.

@@ -48,6 +48,7 @@ class Region:
     inside: int = 0  # every position in it, at any depth
     free_words: int = 0  # the unforced words directly in it
     free_positions: list[int] = field(default_factory=list)
+    punctuation: list[int] = field(default_factory=list)
 
 
 def positions_in(mask: int) -> Iterator[int]:
@@ -107,6 +108,8 @@ class Source:
             elif symbol.kind == "word":
                 self.regions[region].free_words |= 1 << position
                 self.regions[region].free_positions.append(position)
+                if not symbol.text[:1].isalnum():
+                    self.regions[region].punctuation.append(position)
 
     def _order_constraints(self) -> dict[int, int]:
         """For a position, what must be covered first. A tag waits for whatever its contents wait for outside it."""

@@ -1,5 +1,7 @@
 """Letter case. Models learn from running text, and tend to copy labels in capitals instead of translating them."""
 
+from itertools import pairwise
+
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.subwords import Subwords
 
@@ -36,8 +38,12 @@ def in_sentence_case(atoms: list[Atom], subwords: Subwords, all_caps: bool) -> d
     is_title = atoms[-1].text != "." and all(w.text[0].isupper() or len(w.text) <= _LONGEST_MINOR_WORD for w in words)
     if not is_title:
         return {}
-    return {
-        atom: atom.text.lower()
-        for atom in words
-        if atom is not first and len(atom.text) > 1 and atom.text.istitle() and subwords.is_one_piece(atom.text.lower())
-    }
+    common = {atom for atom in words if atom.text.istitle() and subwords.is_one_piece(atom.text.lower())}
+    # A common word after a name is often part of it, as in "New York Times".
+    in_names = {atom for before, atom in pairwise(words[1:]) if before.text.istitle() and before not in common}
+    return {atom: atom.text.lower() for atom in common - in_names if atom is not first and len(atom.text) > 1}
+
+
+def opens_in_capitals(first_word: Atom) -> bool:
+    """A sentence's translation starts with a capital unless the sentence itself does not."""
+    return not (first_word.text[:1].islower() and (first_word.kind is Kind.WORD or first_word.link == "term"))

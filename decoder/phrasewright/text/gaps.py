@@ -77,7 +77,8 @@ def _ordered_tag(sentence: Sentence, element: Phrase | int | None) -> int | None
     if isinstance(element, int):
         return element
     position = element.covers.bit_length() - 1
-    return position if element.origin == "forced" and sentence.symbols[position].is_markup else None
+    atom = sentence.symbols[position]
+    return position if element.origin == "forced" and (atom.is_markup or atom.positional) else None
 
 
 def _costs(sentence: Sentence, target: list[Phrase | int], position: int, gap: Gap) -> list[int]:

@@ -66,8 +66,9 @@ def apply_terms(atoms: list[Atom], glossaries: Sequence[Glossary], warnings: lis
         if any(map(_is_tag, span)):
             warnings.append(f"the term {source!r} at character {span[0].start + 1} crosses a tag and was skipped")
             continue
+        last += _own_abbreviation(atoms[last + 1 : last + 5], targets)
         taken.update(range(first, last + 1))
-        term = Atom(Kind.FIXED, span[0].start, span[-1].end, source, link="term", targets=targets)
+        term = Atom(Kind.FIXED, span[0].start, atoms[last].end, source, link="term", targets=targets)
         term.in_cdata = span[0].in_cdata
         replacements[first] = [term, *(atom for atom in span if atom.kind is Kind.SPACE and "\n" in atom.text)]
     if not taken:
@@ -75,6 +76,12 @@ def apply_terms(atoms: list[Atom], glossaries: Sequence[Glossary], warnings: lis
     return [
         atom for index, old in enumerate(atoms) for atom in (replacements.get(index, ()) if index in taken else (old,))
     ]
+
+
+def _own_abbreviation(following: list[Atom], targets: tuple[str, ...]) -> int:
+    """How many atoms only repeat the target: with "European Union" as "EU", "European Union (EU)" is one term."""
+    is_repeat = len(targets) == 1 and [atom.text for atom in following] == [" ", "(", targets[0], ")"]
+    return len(following) if is_repeat and not any(atom.is_markup for atom in following) else 0
 
 
 def _is_tag(atom: Atom) -> bool:

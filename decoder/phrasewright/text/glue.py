@@ -51,7 +51,8 @@ def _run_end(atoms: list[Atom], end: int) -> int:
         atom = atoms[end]
         following = atoms[end + 1] if end + 1 < len(atoms) else None
         is_punctuation = atom.kind is Kind.PUNCTUATION
-        if (atom.kind is Kind.FIXED and atom.link == "placeholder") or _is_affix(atom) or (is_punctuation and atom.text in "%°"):
+        is_placeholder = atom.kind is Kind.FIXED and atom.link == "placeholder"
+        if is_placeholder or _is_affix(atom) or (is_punctuation and atom.text in "%°"):
             end += 1
         elif is_punctuation and atom.text in _CONNECTORS and following:
             is_extension = atom.text == "." and following.kind is Kind.WORD and following.text.islower()
@@ -73,7 +74,6 @@ def _merge(run: list[Atom], main: Atom) -> Atom:
         "".join(atom.text for atom in run),
         link="placeholder",
         stand_in=main.stand_in,
-        positional=any(atom.positional for atom in run),
         is_markup=any(atom.is_markup for atom in run),
         in_cdata=main.in_cdata,
     )

@@ -21,19 +21,11 @@ _BLOCKS = frozenset(
     "ul para listitem entry row".split()
 )
 # These names are blocks in HTML, but inline in common XML vocabularies.
-_INLINE_IN_XML = frozenset(
-    "address base form link main menu option select".split()
-)
-_HTML_VOID = frozenset(
-    "area base br col embed hr img input link meta source track wbr".split()
-)
+_INLINE_IN_XML = frozenset("address base form link main menu option select".split())
+_HTML_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _LINE_BREAKS = frozenset(["br", "lb"])
-_CODE = frozenset(
-    "code codeph kbd samp tt var script style math svg".split()
-)
-_NATIVE_CODE = frozenset(
-    "bpt ept it ph ut".split()
-)
+_CODE = frozenset("code codeph kbd samp tt var script style math svg".split())
+_NATIVE_CODE = frozenset("bpt ept it ph ut".split())
 # XLIFF's codes that pair by an attribute, not by nesting: each name's family, and whether it opens.
 _SPANNING = {
     "bx": ("bx", True),
@@ -77,9 +69,9 @@ class _Reader:
             yield Atom(Kind.TEXT, position, end)
 
     def _pair_elements(self, tags: list[Tag]) -> None:
-        unclosed: dict[tuple[str, bool], list[Tag]] = defaultdict(list)
+        unclosed: dict[tuple[str, str], list[Tag]] = defaultdict(list)
         for tag in tags:
-            same_name = unclosed[tag.name, tag.is_literal]
+            same_name = unclosed[tag.name, self._text[tag.start]]
             if tag.form == "open" and self._markup == "html" and tag.name in _HTML_VOID:
                 tag.form = "void"
             elif tag.form == "open":

@@ -19,7 +19,7 @@ PLACEHOLDERS = rf"""
       | (?<! [\w.+-] ) [\w.+-]{{1,64}}+ @ [\w-]{{1,63}} (?: \. [\w-]{{1,63}} ){{1,8}} )
   | (?P<code> `` [^\n]{{1,400}}? `` | ` [^`\n]{{1,400}} ` | < /? [A-Za-z][\w:.-]{{0,40}} (?: \s [^<>\n]{{0,400}} )? /? > )
   | (?P<percent> %% )
-  | (?P<variable> % [A-Z_]{{2,40}} % | %? \$? \{{ % [^{{}}]{{0,400}} % \}} )
+  | (?P<variable> % [A-Z_]{{2,40}} % | \# \w{{2,40}} \# | %? \$? \{{ % [^{{}}]{{0,400}} % \}} )
   | (?P<printf> {_PRINTF} )
   | (?P<variable>
         % L? \d\d? (?! \d ) (?<! \d % \d\d? )
@@ -60,6 +60,11 @@ NUMBERS = r"""
         \d{1,3} (?: , \d{3} ){1,8} (?: \. \d+ )? | \d++ \. \d{4,} | \d{3,}+ \. \d+
     ) (?! \w | [.,] \d ) )
 """
+
+# Filled by position. They may hide in a tag's attribute, a URL or a code span.
+BY_POSITION = (
+    rf"(?<! % ) (?! % (?: \d+\$ | [(<n] | \#@ ) ) {_PRINTF} | (?<! [{{$] ) \{{ (?: [:!] [^{{}}]{{0,40}} )? \}}"
+)
 
 # A name that says that its value is a number.
 COUNTING_NAME = r"(?i)count|num|total|amount|size|index|percent|minutes|seconds|hours|days|\bn\b|:[,.\d]*[dfn]\b"

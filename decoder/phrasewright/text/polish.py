@@ -2,8 +2,8 @@
 
 from phrasewright.search.phrases import Phrase
 from phrasewright.text.atoms import WORDS, Kind
-from phrasewright.text.casing import capitalized
-from phrasewright.text.sentence import Sentence, opens_in_capitals
+from phrasewright.text.casing import capitalized, opens_in_capitals
+from phrasewright.text.sentence import Sentence
 
 _FINAL_MARKS = ".!?:;,…"
 
@@ -11,7 +11,9 @@ _FINAL_MARKS = ".!?:;,…"
 def polish(sentence: Sentence, target: list[Phrase | int]) -> None:
     _match_ending(sentence, target)
     phrases = [phrase for phrase in target if isinstance(phrase, Phrase)]
-    first = next((phrase for phrase in phrases if any(map(str.isalnum, phrase.text))), None)
+    first = next(
+        (phrase for phrase in phrases if phrase.origin == "forced" or any(map(str.isalnum, phrase.text))), None
+    )
     first_word = next(atom for atom in sentence.symbols if atom.kind in WORDS)
     if first and first.origin != "forced" and opens_in_capitals(first_word):
         first.text = capitalized(first.text)

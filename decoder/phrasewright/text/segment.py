@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
+
 from phrasewright.text.atoms import TAGS, Atom, Kind
 from phrasewright.text.direction import Direction
 from phrasewright.text.glossary import Glossary, apply_terms
@@ -10,10 +12,13 @@ from phrasewright.text.glue import glue_placeholders
 from phrasewright.text.inline import mark_wordless_pairs, resolve_tags_in_words, resolve_voids
 from phrasewright.text.limits import check_text
 from phrasewright.text.markup import read_markup
-from phrasewright.text.sentence import Sentence, build_sentence
+from phrasewright.text.placeholders import BY_POSITION
+from phrasewright.text.sentence import Sentence
 from phrasewright.text.sentences import resolve_breaks, split_sentences
 from phrasewright.text.words import Lexer
 from phrasewright_client.segments import Markup
+
+_BY_POSITION = regex.compile(BY_POSITION, regex.VERBOSE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,15 @@ def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Le
     atoms = glue_placeholders(text, atoms, direction.target_language)
     if any(atom.kind in TAGS for atom in atoms):
         mark_wordless_pairs(atoms)
+    if "%" in text or "{" in text:
+        _find_positional(text, atoms)
     parts: list[Sentence | list[Atom]] = [
-        build_sentence(run, direction) if is_sentence else run for run, is_sentence in split_sentences(atoms) if run
+        Sentence(run, direction) if is_sentence else run for run, is_sentence in split_sentences(atoms) if run
     ]
     return Prepared(text, markup, parts, warnings)
+
+
+def _find_positional(text: str, atoms: list[Atom]) -> None:
+    for atom in atoms:
+        if (atom.is_markup or atom.link == "placeholder") and _BY_POSITION.search(text[atom.start : atom.end]):
+            atom.positional = True

@@ -1,149 +1,43 @@
-"""Turns a sentence's atoms into what the search needs: the encoder's input, and forced options."""
+"""One sentence of a segment: its atoms, and the form in which the search gets them."""
 
-import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-from phrasewright.search.source import Option, Source, Symbol
+from phrasewright.search.beam import Result
+from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
-from phrasewright.text.casing import capitalized, in_sentence_case, is_all_caps
+from phrasewright.text.casing import in_sentence_case, is_all_caps
 from phrasewright.text.direction import Direction
+from phrasewright.text.retelling import Retelling, retell
+from phrasewright.text.source_builder import SourceBuilder
 
-# Words that models copy well, and that take no inflection.
-_STAND_INS = {
-    "name": ["X", "Y", "Z", "Q", "J", "W", "K", "V"],
-    "number": ["37", "42", "58", "64", "73", "86", "29", "47"],
-}
-_LONGEST_SHOWN = {"term": 80}
-_LONGEST_SHOWN_OTHERWISE = 24
-_POSITIONAL_CHAIN, _TAG_CHAIN = 1, 2
 _SEEN_BY_SEARCH = (*WORDS, Kind.PUNCTUATION, Kind.OPEN, Kind.CLOSE)
 
 
-@dataclass(frozen=True)
 class Sentence:
-    symbols: list[Atom]  # by source position
-    gaps: list[list[Atom]]  # the spaces and marks before each position
-    source: Source
-    all_caps: bool
-    keeps_tag_order: bool
-
-
-def build_sentence(atoms: list[Atom], direction: Direction) -> Sentence:
-    symbols, gaps, gap = [], [], list[Atom]()
-    for atom in atoms:
-        if atom.kind in _SEEN_BY_SEARCH:
-            symbols.append(atom)
-            gaps.append(gap)
-            gap = []
-        else:
-            gap.append(atom)
-    all_caps = is_all_caps(atoms, direction.source)
-    keeps_tag_order = any(atom.is_half for atom in atoms)
-    builder = _SourceBuilder(symbols, direction, in_sentence_case(symbols, direction.source, all_caps))
-    return Sentence(symbols, gaps, builder.build(gaps, keeps_tag_order), all_caps, keeps_tag_order)
-
-
-class _SourceBuilder:
-    def __init__(self, atoms: list[Atom], direction: Direction, respelled: dict[Atom, str]) -> None:
-        self._atoms, self._direction = atoms, direction
-        self._first_word = next(atom for atom in atoms if atom.kind in WORDS)
-        self._banned: set[int] = set()
-        self._stand_ins = {kind: self._unused(words) for kind, words in _STAND_INS.items()}
-        self._forced: dict[int, list[Option]] = {}
-        self._shown = [
-            self._force(position, atom)
-            if atom.kind is Kind.FIXED
-            else respelled.get(atom, atom.text.replace("…", "..."))
-            for position, atom in enumerate(atoms)
-        ]
-
-    def build(self, gaps: list[list[Atom]], keeps_tag_order: bool) -> Source:
-        ids = list(self._direction.prefix)
-        tokens: dict[int, range] = {}
-        for spaced, positions in self._chunks(gaps):
-            self._encode(spaced, positions, ids, tokens)
-        symbols = []
-        for position, atom in enumerate(self._atoms):
-            is_ordered_tag = keeps_tag_order and atom.is_markup and atom.kind in (Kind.OPEN, Kind.FIXED)
-            chains = _POSITIONAL_CHAIN * atom.positional | _TAG_CHAIN * is_ordered_tag
-            if position in tokens:
-                symbols.append(Symbol("word", atom.text, tokens[position], self._forced.get(position, ()), chains))
+    def __init__(self, atoms: list[Atom], direction: Direction) -> None:
+        self.symbols: list[Atom] = []  # by source position
+        self.gaps: list[list[Atom]] = []  # the spaces and marks before each position
+        gap: list[Atom] = []
+        for atom in atoms:
+            if atom.kind in _SEEN_BY_SEARCH:
+                self.symbols.append(atom)
+                self.gaps.append(gap)
+                gap = []
             else:
-                symbols.append(Symbol("open" if atom.kind is Kind.OPEN else "close", chains=chains))
-        # In a format string, a percent sign of the model's own would be a new placeholder.
-        free_text = "".join(atom.text for atom in self._atoms if atom.kind is Kind.PUNCTUATION)
-        if "%" not in free_text and any(atom.link == "placeholder" and "%" in atom.text for atom in self._atoms):
-            self._banned |= self._direction.vocabulary.percent_signs
-        return Source([*ids, self._direction.vocabulary.end_id], symbols, banned=frozenset(self._banned))
+                gap.append(atom)
+        self.all_caps = is_all_caps(atoms, direction.source)
+        self.keeps_tag_order = any(atom.is_half or (atom.positional and atom.kind is Kind.MARK) for atom in atoms)
+        self._direction = direction
+        self._respelled = in_sentence_case(self.symbols, direction.source, self.all_caps)
+        self._reconsidered = False
+        self.source = self._build_source(Retelling())
 
-    def _chunks(self, gaps: list[list[Atom]]) -> list[tuple[bool, list[int]]]:
-        """Runs of positions that are tokenized together, and whether a space comes first. A forced word stands alone."""
-        chunks: list[tuple[bool, list[int]]] = []
-        spaced, previous = True, None
-        for position, atom in enumerate(self._atoms):
-            spaced = spaced or any(inner.text.isspace() for inner in gaps[position])
-            if atom.kind in (Kind.OPEN, Kind.CLOSE):
-                continue
-            spaced = spaced or (previous in WORDS and atom.kind in WORDS)
-            if spaced or Kind.FIXED in (previous, atom.kind):
-                chunks.append((spaced, []))
-            chunks[-1][1].append(position)
-            spaced, previous = False, atom.kind
-        return chunks
+    def reconsider(self, result: Result) -> bool:
+        """Whether to search once more, with a new `source`."""
+        retelling = None if self._reconsidered else retell(self.symbols, self._respelled, result.derivation)
+        self._reconsidered = True
+        if retelling:
+            self.source = self._build_source(retelling)
+        return retelling is not None
 
-    def _encode(self, spaced: bool, positions: list[int], ids: list[int], tokens: dict[int, range]) -> None:
-        subwords, first = self._direction.source, len(ids)
-        chunk = subwords.encode("".join([self._shown[position] for position in positions]), spaced)
-        ids += chunk
-        if len(positions) == 1:
-            tokens[positions[0]] = range(first, len(ids))
-            return
-        token_ends = list(itertools.accumulate(len(subwords.pieces[token]) for token in chunk))
-        start = 0
-        for position in positions:
-            end = (start or spaced) + len(self._shown[position])
-            low = sum(token_end <= start for token_end in token_ends[:-1])
-            high = sum(token_end < end for token_end in token_ends[:-1]) + 1
-            tokens[position] = range(first + low, first + high)
-            start = end
-
-    def _unused(self, words: list[str]) -> Iterator[str]:
-        """Stand-ins that the sentence itself has no use for. Beyond their number they repeat, which is harmless."""
-        encode = self._direction.target.encode
-        texts = (atom.text for atom in self._atoms if atom.kind in WORDS and atom.stand_in == "itself")
-        used = {token for text in texts for token in encode(text)}
-        for word in itertools.cycle([word for word in words if encode(word)[-1] not in used] or words):
-            self._banned |= {encode(word)[-1], encode(word, False)[-1]} - used
-            yield word
-
-    def _force(self, position: int, atom: Atom) -> str:
-        """Record a FIXED atom's options, and return what the encoder is shown in its place.
-
-        That is the target text where possible, so that the words around it agree with it.
-        """
-        spellings: list[tuple[str, bool | None]] = []
-        for target in atom.targets or [atom.text]:
-            opening = capitalized(target) if atom.link == "term" and opens_in_capitals(self._first_word) else target
-            spellings += [(target, None)] if opening == target else [(target, False), (opening, True)]
-        folded = [self._direction.fold(text) for text, _ in spellings]
-        longest = _LONGEST_SHOWN.get(atom.link or "", _LONGEST_SHOWN_OTHERWISE)
-        if atom.stand_in != "itself" or not all(0 < len(text) <= longest for text in folded):
-            is_number = atom.stand_in == "number" or atom.text.isdigit()
-            shown = next(self._stand_ins["number" if is_number else "name"])
-            folded = [shown] * len(folded)
-        elif len(atom.targets) > 1:
-            shown = self._direction.source.fold(atom.text) or folded[0]
-        else:
-            shown = folded[-1 if atom is self._first_word else 0]
-        self._forced[position] = [
-            Option(1 << position, self._direction.target.encode(seen, spaced), " " * spaced + text, "forced", opens)
-            for (text, opens), seen in zip(spellings, folded, strict=True)
-            for spaced in (True, False)
-        ]
-        return shown
-
-
-def opens_in_capitals(first_word: Atom) -> bool:
-    """A sentence's translation starts with a capital unless the sentence itself does not."""
-    return not (first_word.text[:1].islower() and (first_word.kind is Kind.WORD or first_word.link == "term"))
+    def _build_source(self, retelling: Retelling) -> Source:
+        builder = SourceBuilder(self.symbols, self._direction, self._respelled, retelling)
+        return builder.build(self.gaps, self.keeps_tag_order)

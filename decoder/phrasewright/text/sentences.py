@@ -13,12 +13,8 @@ _ABBREVIATIONS = frozenset(
     "mr mrs ms messrs dr prof st mt jr sr sen rep gov gen col lt sgt capt rev pres hon vs cf approx ca resp incl "
     "dept inc ltd co corp bros ft al jan feb aug sept oct nov dec".split()
 )
-_BEFORE_NUMBERS = frozenset(
-    "no nos nr art para fig figs vol ch sec pp op min max ver tel ext".split()
-)
-_NEVER_LAST = frozenset(
-    "a an the of to and or with for from by at as is are that in your our their".split()
-)
+_BEFORE_NUMBERS = frozenset("no nos nr art para fig figs vol ch sec pp op min max ver tel ext".split())
+_NEVER_LAST = frozenset("a an the of to and or with for from by at as is are that in your our their".split())
 _CLOSERS = frozenset("\"'”’»)]")
 _OPENERS = frozenset("\"'“‘„«([¿¡")
 _SEPARATORS = frozenset("|•·→►")
@@ -42,9 +38,8 @@ def resolve_breaks(atoms: list[Atom], reflows: bool) -> None:
             is_column_gap = not lines and ("\t" in atom.text or "   " in atom.text)
             if is_column_gap or lines > 1 or (lines and not _is_in_mid_sentence(atoms, index)):
                 atom.kind = Kind.BOUNDARY
-        elif atom.text in _SEPARATORS and atom.kind in (Kind.PUNCTUATION, Kind.MARK):
-            if index and atoms[index - 1].kind is Kind.SPACE:
-                atom.kind = Kind.BOUNDARY
+        elif atom.text in _SEPARATORS and not atom.is_markup and atoms[index - 1].kind is Kind.SPACE:
+            atom.kind = Kind.BOUNDARY
 
 
 def _is_in_mid_sentence(atoms: list[Atom], index: int) -> bool:
@@ -66,12 +61,21 @@ def _sentence_ends(atoms: list[Atom]) -> Iterator[int]:
     for index, atom in enumerate(atoms):
         if atom.kind is Kind.BOUNDARY:
             yield index + 1
+        elif atom.kind is Kind.PUNCTUATION and atom.text == ":" and _introduces_value(atoms, index):
+            yield index + 1
         elif atom.kind is Kind.PUNCTUATION and atom.text in (".", "!", "?", "...", "…"):
             end = index + 1
             while end < len(atoms) and (atoms[end].text in _CLOSERS or atoms[end].kind is Kind.CLOSE):
                 end += 1
             if _ends_sentence(atoms, index, end):
                 yield end
+
+
+def _introduces_value(atoms: list[Atom], colon: int) -> bool:
+    """In "Not allowed: %s" and "%s: Reset" nothing may move across the colon."""
+    sides = (neighbour(atoms, colon, step, _UNSEEN) for step in (-1, 1))
+    is_spaced = colon + 1 < len(atoms) and atoms[colon + 1].kind is Kind.SPACE
+    return is_spaced and any(atom and atom.kind is Kind.FIXED and atom.stand_in != "itself" for atom in sides)
 
 
 def _ends_sentence(atoms: list[Atom], stop: int, end: int) -> bool:
@@ -108,10 +112,8 @@ def _trim(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
             start += 1
         elif atoms[end - 1].kind in outer:
             end -= 1
-        elif (
-            (atoms[start].partner is atoms[end - 1]
-            and not atoms[end - 1].marks_initial)
-            or _is_bracketed(atoms, start, end)
+        elif (atoms[start].partner is atoms[end - 1] and not atoms[end - 1].marks_initial) or _is_bracketed(
+            atoms, start, end
         ):
             start, end = start + 1, end - 1
         elif marker := _list_marker(atoms, start, end):

@@ -19,8 +19,9 @@ _CDATA = r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)"
 _ESCAPED = (
     r"(?P<escaped>&lt;)(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+)(?P<attributes>[\s/](?:(?!&[lg]t;)[^<>])*+)?(?:&gt;|>)"
 )
-_IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}", regex.DOTALL)
-_IN_TEXT = regex.compile(_TAG)
+_BBCODE = r"(?P<bbcode>\[)(?P<slash>/?)(?P<name>[a-z_]{1,20}+)(?P<attributes>[= ][^\[\]<>\n]{0,400}+)?\]"
+_IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}|{_BBCODE}", regex.DOTALL)
+_IN_TEXT = regex.compile(f"{_TAG}|{_BBCODE}")
 _ATTRIBUTE = regex.compile(r"""([^\s=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 _RAW_TEXT_ELEMENTS = {"script", "style"}
 
@@ -56,7 +57,7 @@ def _scan(text: str, markup: Markup, position: int, end: int) -> Iterator[Tag]:
             )
             continue
         name, attributes = fields["name"].lower(), fields["attributes"] or ""
-        is_literal = markup == "text" or bool(fields["escaped"])
+        is_literal = markup == "text" or bool(fields["escaped"] or fields["bbcode"])
         form: Literal["open", "close", "void"] = (
             "close" if fields["slash"] else "void" if attributes[-1:] == "/" else "open"
         )

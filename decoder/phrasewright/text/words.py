@@ -14,7 +14,6 @@ from phrasewright.text.placeholders import COUNTING_NAME, IDENTIFIERS, NUMBERS, 
 WORD = r"[\w--[\u200c\u200d\ufe0f]]++(?:['’](?![sS]\b)\p{L}++)*"
 
 _ENTITY = regex.compile(r"&(?:[A-Za-z][A-Za-z0-9]*|#\d{1,8}|#[xX][0-9a-fA-F]{1,8});")
-_BY_POSITION = regex.compile(r"%(?!\d+\$|\(|<|#@|n)|\{\s?[}:!]")
 _NUMERIC_PRINTF = regex.compile(r"[dioufFeEgGn]$|#@")
 _COUNTING_NAME = regex.compile(COUNTING_NAME)
 _LONGEST_WORD = 40
@@ -77,7 +76,6 @@ class Lexer:
             if group in ("printf", "variable"):
                 is_number = (group == "printf" and _NUMERIC_PRINTF.search(text)) or _COUNTING_NAME.search(text)
                 atom.stand_in = "number" if is_number else "name"
-                atom.positional = bool(_BY_POSITION.match(text)) and (group == "printf" or text[0] == "{")
             elif group == "grouped_number":
                 # The digits are fixed; the model chooses the target language's separators.
                 swapped = text.translate(str.maketrans(",.", ".,"))
