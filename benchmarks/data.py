@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.measures import without_tags
-from phrasewright import Segment
+from phrasewright_client.segments import Segment
 
 MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]
 

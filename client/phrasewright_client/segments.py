@@ -20,7 +20,7 @@ class Segment:
 
 @dataclass(frozen=True)
 class Link:
-    """Half-open spans, in code points of the input and the output. An insertion has no source, an omission no target."""
+    """Half-open spans, in code points of input and output. An insertion has no source, an omission no target."""
 
     source: tuple[int, int] | None
     target: tuple[int, int] | None

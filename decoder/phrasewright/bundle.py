@@ -68,6 +68,10 @@ class Manifest(BaseModel, frozen=True):
     triton_prefix: str
     sha256: dict[str, str]
 
+    @property
+    def cache_type(self) -> str:
+        return "float16" if self.precision == "float16" else "float32"
+
 
 @dataclass(frozen=True)
 class Bundle:

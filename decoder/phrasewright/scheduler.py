@@ -25,8 +25,8 @@ _SHARE_FOR_SMALL_CALLS = 0.2
 class Problem(Protocol):
     source: Source
 
-    def reconsider(self, result: Result) -> bool:
-        """Whether to search again, with a new `source`."""
+    def take(self, result: Result) -> bool:
+        """Take the search's result. False asks for one more search, on a new `source`."""
 
 
 @dataclass(eq=False)
@@ -36,16 +36,14 @@ class _Job:
     caller: Hashable
     vocabulary: Vocabulary
     settings: Settings
-    finish: Callable[[list[Result]], Any]
+    finish: Callable[[], Any]
     unfinished: int
-    results: dict[int, Result] = field(default_factory=dict)
     future: Future[Any] = field(default_factory=Future)
 
 
 @dataclass(eq=False)
 class _Sentence:
     job: _Job
-    index: int
     problem: Problem
     cost: int  # source tokens, which is what a batch's memory grows with
     from_backlog: bool = False
@@ -69,15 +67,12 @@ class Scheduler:
         problems: Sequence[Problem],
         vocabulary: Vocabulary,
         settings: Settings,
-        finish: Callable[[list[Result]], T],
+        finish: Callable[[], T],
         caller: Hashable,
     ) -> Future[T]:
         job = _Job(caller, vocabulary, settings, finish, len(problems))
         width = max(settings.beam / 4, 1)
-        sentences = [
-            _Sentence(job, index, problem, int(len(problem.source.ids) * width))
-            for index, problem in enumerate(problems)
-        ]
+        sentences = [_Sentence(job, problem, int(len(problem.source.ids) * width)) for problem in problems]
         with self._changed:
             if self._closed:
                 raise PhrasewrightError("the translator is closed")
@@ -133,10 +128,10 @@ class Scheduler:
                     return
                 for beam in batch.step(list(joining)):
                     assert beam.result
-                    if running[beam].problem.reconsider(beam.result):
-                        self._requeue(running.pop(beam))
+                    if running[beam].problem.take(beam.result):
+                        self._count_finished(running.pop(beam).job)
                     else:
-                        self._record(running.pop(beam), beam.result)
+                        self._requeue(running.pop(beam))
 
     def _take(self, running: list[_Sentence]) -> list[_Sentence]:
         """A caller whose whole queue fits joins at once. Backlogs take turns, one batch of similar lengths each.
@@ -184,10 +179,8 @@ class Scheduler:
                 self._queues.setdefault(sentence.job.caller, []).insert(0, sentence)
                 self._changed.notify()
 
-    def _record(self, sentence: _Sentence, result: Result) -> None:
-        job = sentence.job
+    def _count_finished(self, job: _Job) -> None:
         with self._changed:
-            job.results[sentence.index] = result
             job.unfinished -= 1
             if job.unfinished:
                 return
@@ -195,10 +188,9 @@ class Scheduler:
 
 
 def _resolve(job: _Job) -> None:
-    results, job.results = [result for _, result in sorted(job.results.items())], {}
     with suppress(InvalidStateError):
         try:
-            value = job.finish(results)
+            value = job.finish()
         except Exception as error:  # one segment's fault must not fail its neighbours
             job.future.set_exception(error)
         else:

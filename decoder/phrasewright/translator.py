@@ -1,5 +1,6 @@
 """Ties text handling, search and engine together. Every command and the service translate through this class."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -19,6 +20,8 @@ from phrasewright.text.render import render
 from phrasewright.text.segment import prepare
 from phrasewright.text.words import Lexer
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
+
+log = logging.getLogger("phrasewright")
 
 MAX_BEAM = 32
 # How many segments are read ahead of the oldest unfinished one. More gives batches of more even length.
@@ -48,6 +51,8 @@ class Translator:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
         self._bundle = resolve_model(model)
+        if not self._bundle.manifest.calibrated:
+            log.warning("warning: %s has no calibration, so omissions get a constant price", self._bundle.manifest.name)
         self._directions = Directions(self._bundle)
         self._lexer = Lexer(self._directions.source.carries, identifiers, patterns)
         self._settings = Settings()
@@ -131,7 +136,7 @@ class Translator:
             prepared.sentences,
             direction.vocabulary,
             settings,
-            lambda results: render(prepared, results, settings.link_threshold),
+            lambda: render(prepared, settings.link_threshold),
             caller or object(),
         )
 

@@ -17,14 +17,17 @@ log = logging.getLogger("phrasewright")
 _HUB_FILES = ["config.json", "spiece.model", "model*.safetensors"]
 
 
-def export_bundle(model: str, destination: Path, precision: Precision) -> None:
+def export_bundle(model: str, destination: Path, precision: Precision, *, first_pass: bool = True) -> None:
+    """Without `first_pass`, an int8 bundle scores the whole vocabulary."""
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise ModelError(f"{destination} exists already; choose a new or empty folder")
     checkpoint = t5.load(fetch_checkpoint(model))
     calibration = shipped_calibration(checkpoint)
     if calibration is None:
-        log.warning("%s has no calibration: omissions get a constant price, and its alignment heads are a guess", model)
+        log.warning("warning: %s has no calibration, so its alignment heads are a guess", model)
         calibration = guessed_calibration(checkpoint)
+    if not first_pass:
+        calibration = calibration.model_copy(update={"spread": None})
     log.info("Building the %s bundle of %s", precision, model)
     name = Path(model).resolve().name if Path(model).is_dir() else model
     destination.parent.mkdir(parents=True, exist_ok=True)

@@ -50,7 +50,7 @@ class EmbeddedEngine:
 class EmbeddedDecoding:
     def __init__(self, engine: EmbeddedEngine) -> None:
         self._engine = engine
-        dtype = np.float16 if engine.manifest.precision == "float16" else np.float32
+        dtype = engine.manifest.cache_type
         self._memory = SourceMemory(engine.manifest.shape, dtype)
         self._pool = TokenPool(engine.manifest.shape, dtype)
 

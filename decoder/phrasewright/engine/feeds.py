@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from phrasewright.bundle import Manifest
 from phrasewright.search.protocol import Ints, StepRequest
 
 Feeds = dict[str, NDArray[Any]]
@@ -34,6 +35,15 @@ def encoder_feeds(sources: Sequence[Sequence[int]]) -> Feeds:
         ids[index, : len(source)] = source
         mask[index, : len(source)] = 1
     return {"ids": ids, "mask": mask}
+
+
+def no_joining_memory(manifest: Manifest) -> Feeds:
+    """What the stateful step takes for the encoder's outputs when no sentence joins."""
+    shape, dtype = manifest.shape, manifest.cache_type
+    return {
+        "memory_keys": np.zeros((shape.layers, 0, shape.heads, shape.head_size, 1), dtype),
+        "memory_values": np.zeros((shape.layers, 0, shape.heads, 1, shape.head_size), dtype),
+    }
 
 
 def row_feeds(request: StepRequest, slots: Ints, lengths: Sequence[int]) -> Feeds:

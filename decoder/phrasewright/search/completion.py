@@ -4,14 +4,16 @@ from phrasewright.search.moves import Moves
 from phrasewright.search.rules import Item, innermost, pop, push, translate
 from phrasewright.search.source import ROOT, Option, Source, positions_in
 
+_FINAL_MARKS = (".", "!", "?", ":", "...")
+
 
 def complete(source: Source, moves: Moves, item: Item) -> Item:
     """Add what is missing in source order, before the final punctuation. An unopened tag gets its source words."""
     ending: Option | None = None
-    if isinstance(item.premise, Option) and item.premise.text.strip() in (".", "!", "?", ":", "..."):
-        assert item.previous
-        if item.premise.origin != "forced" and not item.stack and not item.previous.stack:
-            item, ending = item.previous, item.premise
+    last, before = item.premise, item.previous
+    is_final_mark = isinstance(last, Option) and last.origin != "forced" and last.text.strip() in _FINAL_MARKS
+    if isinstance(last, Option) and is_final_mark and before and not item.stack:
+        item, ending = before, last
     item = item._replace(remaining=())
     while True:
         region = innermost(item)

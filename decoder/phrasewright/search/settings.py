@@ -11,7 +11,7 @@ class Settings:
     table_options: bool = False
 
     length_penalty: float = 0.6
-    omission_weight: float = 0.3
+    omission_weight: float = 0.5
     table_bonus: float = 0.5  # for each token of a table's option, where the model's options compete with it
 
     # Links of the model's own words.
@@ -30,7 +30,7 @@ class Settings:
 
     # Pruning, in log-probability below the best.
     margin: float = 1.5
-    reserve_margin: float = 5.0
+    reserve_margin: float = 4.0
     item_margin: float = 2.0
     items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
 

@@ -11,6 +11,7 @@ from phrasewright.text.sentence import Sentence
 # In crossed links.
 _AWAY_FROM_ITS_WORD = 50
 _NO_SPACE_THERE = 200
+_EMPTIES_ITS_TAG = 1000
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,12 @@ def place_gaps(sentence: Sentence, target: list[Phrase | int]) -> list[Phrase | 
     placed: dict[int, list[Gap]] = {}
     earliest: dict[int, int] = {}
     source = sentence.source
+    closed_by = {region.close: name for name, region in source.regions.items()}
     for position, atoms in enumerate(sentence.gaps):
         if all(map(_is_plain_space, atoms)):
             continue
         gap = _gap(sentence, position)
-        closes = sentence.symbols[position].kind is Kind.CLOSE
-        region = sentence.symbols.index(sentence.symbols[position].partner) if closes else source.region_of[position]  # type: ignore[arg-type]
+        region = closed_by.get(position, source.region_of[position])
         costs = _costs(sentence, target, position, gap)
         allowed = (place for place in _places(sentence, target, region, position) if place >= earliest.get(region, 0))
         place = earliest[region] = min(allowed, key=costs.__getitem__)
@@ -63,7 +64,7 @@ def _places(sentence: Sentence, target: list[Phrase | int], region: int, positio
             places.append(place)
         if isinstance(element, int):
             stack = [*stack, element] if sentence.symbols[element].kind is Kind.OPEN else stack[:-1]
-        ordered = _ordered_tag(sentence, element)
+        ordered = _ordered_position(sentence, element)
         if ordered is not None and ordered < position:
             places = []
         elif ordered is not None:
@@ -71,14 +72,12 @@ def _places(sentence: Sentence, target: list[Phrase | int], region: int, positio
     return iter(places)
 
 
-def _ordered_tag(sentence: Sentence, element: Phrase | int | None) -> int | None:
+def _ordered_position(sentence: Sentence, element: Phrase | int | None) -> int | None:
     if not sentence.keeps_tag_order or element is None:
         return None
     if isinstance(element, int):
         return element
-    position = element.covers.bit_length() - 1
-    atom = sentence.symbols[position]
-    return position if element.origin == "forced" and (atom.is_markup or atom.positional) else None
+    return element.covers.bit_length() - 1 if element.origin == "forced" else None
 
 
 def _costs(sentence: Sentence, target: list[Phrase | int], position: int, gap: Gap) -> list[int]:
@@ -89,17 +88,21 @@ def _costs(sentence: Sentence, target: list[Phrase | int], position: int, gap: G
     sticks_right = not gap.space_after and sentence.symbols[position].kind is not Kind.PUNCTUATION
     if gap.separates and "\n" in "".join(atom.text for atom in gap.atoms):
         sticks_left = sticks_right = False
+    phrases = [place for place, element in enumerate(target) if isinstance(element, Phrase)]
+    # Half of a pair that goes on in another sentence keeps a word on its inner side.
+    partners = [atom.partner.start - atom.start for atom in gap.atoms if atom.is_half and atom.partner]
+    opens, closes = any(distance > 0 for distance in partners), any(distance < 0 for distance in partners)
     costs = []
     for place in range(len(target) + 1):
-        cost = crossings
+        at_start, at_end = not phrases or place <= phrases[0], not phrases or place > phrases[-1]
+        cost = crossings + _EMPTIES_ITS_TAG * ((opens and at_end) or (closes and at_start))
         if sticks_left:
             cost += _AWAY_FROM_ITS_WORD * (not place or position - 1 not in linked[place - 1])
         if sticks_right:
             cost += _AWAY_FROM_ITS_WORD * (place == len(target) or position not in linked[place])
         if gap.separates:
-            following = next((phrase for phrase in target[place:] if isinstance(phrase, Phrase)), None)
-            at_edge = following is None or not any(isinstance(phrase, Phrase) for phrase in target[:place])
-            cost += _NO_SPACE_THERE * (1 if at_edge else 0 if following and following.text[0] == " " else 2)
+            following = next((phrase.text for phrase in target[place:] if isinstance(phrase, Phrase)), "")
+            cost += _NO_SPACE_THERE * (1 if at_start or at_end else 0 if following.startswith(" ") else 2)
         costs.append(cost)
         if place < len(target) and linked[place]:
             crossings += -1 if linked[place][0] < position else 1

@@ -2,8 +2,8 @@
 
 _PRINTF = r"""
     (?! (?<=\d) % [a-z]{2} )  # "100%sure" is prose
-    % (?: \d+\$ | \(\w+\) | < )? [-+0\#,']{0,4} (?: \d+ | \* )? (?: \. (?: \d+ | \* ) )?
-    (?: \#@\w+@ | (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgG] | [tT][a-zA-Z] | [lh]?[sc] | [SCpnrabv@] )
+    % (?: \d+\$ | \(\w+\) | < (?= (?: [sd] | t\w ) (?! [\w>] ) ) )? [-+0\#,']{0,4} (?: \d+ | \* )? (?: \. (?: \d+ | \* ) )?
+    (?: (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgG] | [tT][a-zA-Z] | [lh]?[sc] | [SCpnrabv@] )
 """
 _NESTED_BRACES = r"(?: [^{}]{1,400}+ | \{ (?: [^{}]{1,400}+ | \{ [^{}]{0,400}+ \} ){0,20} \} ){0,40}"
 _URL_PART = r"(?: [^\s<>\"“”()] | \( [^\s<>()]{0,200} \) )"
@@ -17,9 +17,11 @@ PLACEHOLDERS = rf"""
           | (?<! [\w.@-] ) (?: [a-zA-Z0-9-]{{2,63}}+ \. ){{1,8}} [a-z]{{2,6}} (?= / ) )
         {_URL_PART}* {_NO_FINAL_PUNCTUATION}
       | (?<! [\w.+-] ) [\w.+-]{{1,64}}+ @ [\w-]{{1,63}} (?: \. [\w-]{{1,63}} ){{1,8}} )
-  | (?P<code> `` [^\n]{{1,400}}? `` | ` [^`\n]{{1,400}} ` | < /? [A-Za-z][\w:.-]{{0,40}} (?: \s [^<>\n]{{0,400}} )? /? > )
+  | (?P<code>
+        `` [^\n]{{1,400}}? `` | ` [^`\n]{{1,400}} `
+      | < /? [A-Za-z][\w:.-]{{0,40}} (?: \s [^<>\n]{{0,400}} )? /? > )
   | (?P<percent> %% )
-  | (?P<variable> % [A-Z_]{{2,40}} % | \# \w{{2,40}} \# | %? \$? \{{ % [^{{}}]{{0,400}} % \}} )
+  | (?P<variable> % (?: \d+\$ )? \#@\w+@ | % [A-Z_]{{2,40}} % | \# \w{{2,40}} \# | %? \$? \{{ % [^{{}}]{{0,400}} % \}} )
   | (?P<printf> {_PRINTF} )
   | (?P<variable>
         % L? \d\d? (?! \d ) (?<! \d % \d\d? )
@@ -67,4 +69,6 @@ BY_POSITION = (
 )
 
 # A name that says that its value is a number.
-COUNTING_NAME = r"(?i)count|num|total|amount|size|index|percent|minutes|seconds|hours|days|\bn\b|:[,.\d]*[dfn]\b"
+COUNTING_NAME = (
+    r"(?i)%\d*\$?#@|count|num|total|amount|size|index|percent|minutes|seconds|hours|days|\bn\b|:[,.\d]*[dfn]\b"
+)

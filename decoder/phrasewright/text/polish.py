@@ -6,11 +6,17 @@ from phrasewright.text.casing import capitalized, opens_in_capitals
 from phrasewright.text.sentence import Sentence
 
 _FINAL_MARKS = ".!?:;,…"
+_LONGEST_FALSE_FRIEND = 3  # "in", "an" and "die" are German too
 
 
 def polish(sentence: Sentence, target: list[Phrase | int]) -> None:
     _match_ending(sentence, target)
     phrases = [phrase for phrase in target if isinstance(phrase, Phrase)]
+    # A word that the model only copied gets its capital back.
+    copied = {shown: atom.text for atom, shown in sentence.respelled.items() if len(shown) > _LONGEST_FALSE_FRIEND}
+    for phrase in phrases if copied else ():
+        if phrase.origin == "model" and (word := phrase.text.strip()) in copied:
+            phrase.text = phrase.text.replace(word, copied[word])
     first = next(
         (phrase for phrase in phrases if phrase.origin == "forced" or any(map(str.isalnum, phrase.text))), None
     )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import regex
 
-from phrasewright.search.beam import Result
 from phrasewright.search.phrases import Phrase, read_target
 from phrasewright.search.source import positions_in
 from phrasewright.text.atoms import WORDS, Atom, Kind
@@ -19,22 +18,23 @@ from phrasewright_client.segments import Link, LinkKind, Translation
 _QUOTE_ENTITY = regex.compile(r"&(?:quot|apos|[lr][sd]quo|#3[49]|#x2[27]|hellip|[mn]dash);")
 
 
-def render(prepared: Prepared, results: Sequence[Result], link_threshold: float) -> Translation:
+def render(prepared: Prepared, link_threshold: float) -> Translation:
     writer = _Writer(prepared)
     warnings = list(prepared.warnings)
-    remaining = iter(results)
+    score = 0.0
     for part in prepared.parts:
         if not isinstance(part, Sentence):
             writer.copy(part)
             continue
-        result = next(remaining)
+        result = part.result
+        assert result
+        score += result.score
         target = read_target(part.source, result.derivation, link_threshold)
         polish(part, target)
         writer.sentence(part, place_gaps(part, target))
         if result.finished_by_rule:
             place = part.symbols[0].start + 1
             warnings.append(f"no derivation completed for the sentence at character {place}; it was finished by rule")
-    score = sum((result.score for result in results), 0.0)
     return Translation("".join(writer.parts), score, tuple(writer.links), tuple(warnings))
 
 

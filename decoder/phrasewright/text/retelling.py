@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from phrasewright.search.beam import Result
 from phrasewright.search.rules import Item
 from phrasewright.search.source import Option
 from phrasewright.text.atoms import Atom, Kind
 
 _UNEXPECTED_TERM = -3.0  # the score of its option
 _ECHOED_SHARE = 0.75
+_HOPELESS_PER_POSITION = -2.0
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,14 @@ class Retelling:
     # The model copied the sentence instead of translating it.
     echoed: bool = False
 
+    def better(self, first: Result, second: Result, positions: int) -> Result:
+        """The second, unless the model found it hopeless: some text is right as it stands."""
+        is_hopeless = second.finished_by_rule or second.score < first.score + _HOPELESS_PER_POSITION * positions
+        return first if is_hopeless else second
+
 
 def retell(symbols: Sequence[Atom], respelled: dict[Atom, str], derivation: Sequence[Item]) -> Retelling | None:
-    unexpected, written = set(), set()
+    unexpected, written = set[Atom](), set[str]()
     for item in derivation:
         option = item.premise
         if isinstance(option, Option) and option.origin == "forced" and item.previous:
@@ -30,7 +37,9 @@ def retell(symbols: Sequence[Atom], respelled: dict[Atom, str], derivation: Sequ
                 unexpected.add(atom)
         elif isinstance(option, Option):
             written.add(option.text.strip().lower())
+    if unexpected:
+        return Retelling(shown_as_target=frozenset(unexpected))
     words = [respelled.get(atom, atom.text) for atom in symbols if atom.kind is Kind.WORD and atom.text.isalpha()]
     may_be_name = not any(word.islower() for word in words[1:])
     echoed = not may_be_name and sum(word.lower() in written for word in words) >= _ECHOED_SHARE * len(words)
-    return Retelling(frozenset(unexpected), echoed) if unexpected or echoed else None
+    return Retelling(echoed=True) if echoed else None

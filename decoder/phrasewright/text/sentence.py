@@ -26,18 +26,23 @@ class Sentence:
         self.all_caps = is_all_caps(atoms, direction.source)
         self.keeps_tag_order = any(atom.is_half or (atom.positional and atom.kind is Kind.MARK) for atom in atoms)
         self._direction = direction
-        self._respelled = in_sentence_case(self.symbols, direction.source, self.all_caps)
-        self._reconsidered = False
+        self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps)
+        self._retelling: Retelling | None = None
         self.source = self._build_source(Retelling())
+        self.result: Result | None = None
 
-    def reconsider(self, result: Result) -> bool:
-        """Whether to search once more, with a new `source`."""
-        retelling = None if self._reconsidered else retell(self.symbols, self._respelled, result.derivation)
-        self._reconsidered = True
-        if retelling:
-            self.source = self._build_source(retelling)
-        return retelling is not None
+    def take(self, result: Result) -> bool:
+        """Take the search's result. False asks for one more search, on a new `source`."""
+        if self.result and self._retelling:
+            # Both sources number their positions alike, so either result can be read against this one.
+            self.result = self._retelling.better(self.result, result, len(self.symbols))
+            return True
+        self.result = result
+        self._retelling = retell(self.symbols, self.respelled, result.derivation)
+        if self._retelling:
+            self.source = self._build_source(self._retelling)
+        return self._retelling is None
 
     def _build_source(self, retelling: Retelling) -> Source:
-        builder = SourceBuilder(self.symbols, self._direction, self._respelled, retelling)
+        builder = SourceBuilder(self.symbols, self._direction, self.respelled, retelling)
         return builder.build(self.gaps, self.keeps_tag_order)

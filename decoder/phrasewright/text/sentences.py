@@ -59,9 +59,7 @@ def split_sentences(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
 
 def _sentence_ends(atoms: list[Atom]) -> Iterator[int]:
     for index, atom in enumerate(atoms):
-        if atom.kind is Kind.BOUNDARY:
-            yield index + 1
-        elif atom.kind is Kind.PUNCTUATION and atom.text == ":" and _introduces_value(atoms, index):
+        if atom.kind is Kind.BOUNDARY or (atom.text == ":" and _introduces_value(atoms, index)):
             yield index + 1
         elif atom.kind is Kind.PUNCTUATION and atom.text in (".", "!", "?", "...", "…"):
             end = index + 1

@@ -45,10 +45,8 @@ class SourceBuilder:
             self._discourage_echo(ids, tokens)
         symbols = []
         for position, atom in enumerate(self._atoms):
-            is_ordered_tag = (
-                keeps_tag_order and (atom.is_markup or atom.positional) and atom.kind in (Kind.OPEN, Kind.FIXED)
-            )
-            chains = _POSITIONAL_CHAIN * atom.positional | _TAG_CHAIN * is_ordered_tag
+            is_ordered = keeps_tag_order and atom.kind in (Kind.OPEN, Kind.FIXED)
+            chains = _POSITIONAL_CHAIN * atom.positional | _TAG_CHAIN * is_ordered
             if position in tokens:
                 symbols.append(Symbol("word", atom.text, tokens[position], self._forced.get(position, ()), chains))
             else:
@@ -71,7 +69,7 @@ class SourceBuilder:
                 self._banned.update(spelled if len(spelled) == 1 else ())
 
     def _chunks(self, gaps: list[list[Atom]]) -> list[tuple[bool, list[int]]]:
-        """Runs of positions that are tokenized together, and whether a space comes first. A forced word stands alone."""
+        """Runs of positions to tokenize together, and whether a space comes first. A forced word stands alone."""
         chunks: list[tuple[bool, list[int]]] = []
         spaced, previous = True, None
         for position, atom in enumerate(self._atoms):

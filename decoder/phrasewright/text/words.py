@@ -14,7 +14,7 @@ from phrasewright.text.placeholders import COUNTING_NAME, IDENTIFIERS, NUMBERS, 
 WORD = r"[\w--[\u200c\u200d\ufe0f]]++(?:['’](?![sS]\b)\p{L}++)*"
 
 _ENTITY = regex.compile(r"&(?:[A-Za-z][A-Za-z0-9]*|#\d{1,8}|#[xX][0-9a-fA-F]{1,8});")
-_NUMERIC_PRINTF = regex.compile(r"[dioufFeEgGn]$|#@")
+_NUMERIC_PRINTF = regex.compile(r"[dioufFeEgGn]$")
 _COUNTING_NAME = regex.compile(COUNTING_NAME)
 _LONGEST_WORD = 40
 _PLAIN = {"plain": Kind.WORD, "space": Kind.SPACE}

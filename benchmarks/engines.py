@@ -1,0 +1,84 @@
+"""Both engines behind one call, on the same checkpoint."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from phrasewright_client.segments import Segment
+
+DEFAULT_MODEL = "google-t5/t5-small"
+_PREFIXES = {"de": "translate English to German: ", "fr": "translate English to French: "}
+
+Translate = Callable[[Sequence[Segment]], list[str]]
+
+
+@dataclass(frozen=True)
+class Run:
+    """`workers` batches run at once, each on `threads` threads."""
+
+    engine: str  # "ctranslate2", "phrasewright", or "phrasewright-exact": no pruning and no first pass
+    beam: int = 4
+    workers: int = 2
+    threads: int = 1
+    batch: int = 32  # CTranslate2's
+    device: str = "cpu"
+    to: str = "de"
+
+
+def prepare(scratch: Path, model: str, run: Run) -> Path:
+    """Convert the checkpoint for an engine, once."""
+    from phrasewright_export.export import export_bundle, fetch_checkpoint
+
+    precision = "int8" if run.device == "cpu" else "float16"
+    folder = scratch / f"{run.engine}-{precision}"
+    if folder.exists():
+        return folder
+    if run.engine == "ctranslate2":
+        import ctranslate2
+
+        checkpoint = fetch_checkpoint(model)
+        ctranslate2.converters.TransformersConverter(model).convert(str(folder), quantization=precision)
+        (folder / "spiece.model").write_bytes((checkpoint / "spiece.model").read_bytes())
+    else:
+        export_bundle(model, folder, precision, first_pass=run.engine == "phrasewright")
+    return folder
+
+
+def load(folder: Path, run: Run) -> Translate:
+    return _ctranslate2(folder, run) if run.engine == "ctranslate2" else _phrasewright(folder, run)
+
+
+def _phrasewright(folder: Path, run: Run) -> Translate:
+    import math
+    from dataclasses import replace
+
+    from phrasewright import Translator
+
+    translator = Translator(folder, threads=run.workers * run.threads)
+    if run.engine == "phrasewright-exact":
+        translator._settings = replace(translator._settings, margin=1e9, reserve_margin=1e9, item_margin=math.inf)
+
+    def translate(segments: Sequence[Segment]) -> list[str]:
+        results = list(translator.translate_many(segments, to=run.to, beam=run.beam))
+        return [result.text for result in results]
+
+    return translate
+
+
+def _ctranslate2(folder: Path, run: Run) -> Translate:
+    import sys
+
+    # Its package imports torch when it finds it, which would count against its start-up time and memory.
+    sys.modules.update(torch=None, transformers=None)
+    import ctranslate2
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_file=str(folder / "spiece.model"))
+    translator = ctranslate2.Translator(str(folder), run.device, inter_threads=run.workers, intra_threads=run.threads)
+
+    def translate(segments: Sequence[Segment]) -> list[str]:
+        sources = [[*pieces.encode(_PREFIXES[run.to] + segment.text, out_type=str), "</s>"] for segment in segments]
+        results = translator.translate_batch(sources, beam_size=run.beam, length_penalty=0.6, max_batch_size=run.batch)
+        return [pieces.decode(result.hypotheses[0]) for result in results]
+
+    return translate

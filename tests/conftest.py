@@ -1,0 +1,52 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from tiny import write_checkpoint
+
+from phrasewright import Translator
+from phrasewright.bundle import Bundle
+from phrasewright.resolve import DEFAULT_MODEL, resolve_model
+from phrasewright_export.export import export_bundle
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome, report.longrepr = "failed", f"no test may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Bundles are built by the code under test, never taken from the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PHRASEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    return write_checkpoint(tmp_path_factory.mktemp("checkpoints") / "tiny")
+
+
+@pytest.fixture(scope="session")
+def tiny_bundle(tiny_checkpoint, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundles") / "tiny"
+    export_bundle(str(tiny_checkpoint), folder, "float32")
+    return Bundle.open(folder)
+
+
+@pytest.fixture(scope="session")
+def default_bundle(private_cache):
+    return resolve_model(DEFAULT_MODEL)
+
+
+@pytest.fixture(scope="session")
+def translator(default_bundle):
+    with Translator(default_bundle.folder) as translator:
+        yield translator

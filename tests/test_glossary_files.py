@@ -1,0 +1,45 @@
+import pytest
+
+from phrasewright import Glossary, InputError, read_glossary
+
+CLEAN = Glossary([("computer", "Rechner"), ("save, then exit", "Änderung; Ende")])
+
+
+def read(tmp_path, content):
+    path = tmp_path / "terms.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_glossary(path, to="de")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'computer,Rechner\n"save, then exit",Änderung; Ende\n',
+        'computer;Rechner\r\nsave, then exit;"Änderung; Ende"',
+        "computer\tRechner\rsave, then exit\tÄnderung; Ende\r",
+        '\ufeffSource,Target\n\n computer , Rechner ,,\n,\n"save, then exit" , "Änderung; Ende"\n',
+        "Our terms\t\n\nEN\tde-DE\ncomputer\tRechner\n# a note\nsave, then exit\tÄnderung; Ende\n",
+        "German\tEnglish\nRechner\tcomputer\nÄnderung; Ende\tsave, then exit\n",
+        'sep=;\ncomputer;Rechner\nsave, then exit;"Änderung; Ende"\n',
+    ],
+)
+def test_files_as_people_save_them(tmp_path, content):
+    assert vars(read(tmp_path, content)) == vars(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n\nlonely\n", "line 3: the term 'lonely' has no target"),
+        ("a,b\n,Ziel\n", "line 2: the term 'Ziel' has no source"),
+        ("a,b\nc,d,e\n", "line 2: expected 2 columns, found 3"),
+        ('a,b\n"c,d\ne,f\n', "line 2: a quotation mark is out of place"),
+        ("a,b\nc,Größe\n".encode("latin-1"), "line 2: not UTF-8"),
+        ("a,b\n".encode("utf-16"), "line 1: not UTF-8"),
+        ("en,fr\na,b\n", "line 1: the header names en and fr, but the target language is de"),
+        ("a,b;c\n", "both semicolons and commas"),
+    ],
+)
+def test_bad_files_name_cause_and_line(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"terms.csv: {message}"):
+        read(tmp_path, content)

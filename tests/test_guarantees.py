@@ -1,0 +1,116 @@
+"""Property tests: whatever the model does, tags, placeholders and terms survive and the alignment is complete."""
+
+import os
+import random
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+from checks import assert_aligned
+from fakes import FakeEngine, random_model, translator_on
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.measures import tags_intact
+from phrasewright import InputError, Segment
+
+EXAMPLES = int(os.environ.get("PHRASEWRIGHT_TEST_EXAMPLES", "150"))
+WORDS = ["open", "the", "File", "now", "a", "is", "NEW", "it's", "12", "Muñoz", "&amp;", "&lt;", "(so)", '"go"']
+SEPARATORS = [" "] * 12 + [", ", ". ", ": ", "\n", "! ", "\u00a0", " 🎉 ", "\t", " <!-- c --> ", "<br/>", " - "]
+TERMS = [("widget", "Žŭrq<box>"), ("blue moon", "Ω & Ψ"), ("gadget", "Ω1"), ("gadget", "Ω2")]
+
+
+@pytest.fixture(scope="module")
+def translators(tiny_bundle):
+    """Models that stop at once, at times and never."""
+    engines = [FakeEngine(random_model(160, seed, bias)) for seed, bias in enumerate((12, 6, 5, -20))]
+    translators = [translator_on(tiny_bundle, engine, threads=1) for engine in engines]
+    yield translators
+    for translator in translators:
+        translator.close()
+
+
+def random_segment(sampler, numbers, halves, depth=0):
+    parts = []
+    for _ in range(sampler.randint(1, 5 - depth)):
+        number = next(numbers)
+        choices = [
+            *sampler.sample(WORDS, 5),
+            sampler.choice([f"{{v{number}}}", f"%0{number}d", f"%{number}$s", f"my_name{number}", f'"{{q{number}}}"']),
+            sampler.choice(["widget", "blue moon", "gadget"]),
+            sampler.choice([f'<x id="{number}"/>', f'word<x id="{number}"/>', f'<g id="{number}"> </g>']),
+            f'<{sampler.choice(["bx", "ex"])} id="{number}"/>{sampler.choice(["", "word"])}' if halves else "so",
+        ]
+        if depth < 3 and sampler.random() < 0.35:
+            inner = random_segment(sampler, numbers, halves, depth + 1)
+            choices = [f'<g id="{number}">{inner}</g>'] * 5 + [f'un<g id="{number}">do</g>ing']
+        parts += [sampler.choice(choices), sampler.choice(SEPARATORS)]
+    return "".join(parts[: -sampler.randint(0, 1) or None])
+
+
+@settings(max_examples=EXAMPLES)
+@given(st.integers(0, 2**32), st.integers(0, 3), st.sampled_from([1, 2, 4]), st.booleans())
+def test_random_trees_survive_a_random_model(translators, seed, model, beam, halves):
+    text = random_segment(random.Random(seed), iter(range(1, 1000)), halves)
+    result = translators[model].translate(Segment(text, "xml", TERMS), to="de", beam=beam)
+    output = result.text
+
+    assert tags_intact(text, output)
+    assert_aligned(text, result)
+    for pattern in (r"\{\w+\}", r"%\d+\$s", r"my_name\d+", "Muñoz", "🎉", "\n", "\t"):
+        assert Counter(re.findall(pattern, output)) == Counter(re.findall(pattern, text))
+    assert all(quoted in output for quoted in re.findall(r'"\{q\d+\}"', text))
+    for ordered in (r"%0\d+d", r"<[be]x[^>]*>"):
+        assert re.findall(ordered, output) == re.findall(ordered, text)
+    plain = "".join(ElementTree.fromstring(f"<s>{output}</s>").itertext()).upper()
+    assert plain.count("ŽŬRQ<BOX>") == text.count("widget")
+    assert plain.count("Ω & Ψ") == text.count("blue moon")
+    assert plain.count("Ω1") + plain.count("Ω2") == text.count("gadget")
+    for pair in ElementTree.fromstring(f"<s>{text}</s>").iter("g"):
+        translated = ElementTree.fromstring(f"<s>{output}</s>").find(f".//g[@id='{pair.get('id')}']")
+        inside, outside = ("".join(element.itertext()) for element in (pair, translated))
+        if not re.search(r"[.!:\n\t]|^$", inside) and pair.find(".//br") is None:  # within one sentence
+            assert bool(outside.strip() or len(translated)) == bool(inside.strip() or len(pair))
+        assert sorted(re.findall(r"\{\w+\}", outside)) == sorted(re.findall(r"\{\w+\}", inside))
+
+
+FRAGMENTS = [
+    *[
+        "<b>",
+        "</b>",
+        "<i>",
+        "</i>",
+        "<p>",
+        "</p>",
+        "<br>",
+        "<img>",
+        "<code>",
+        "</code>",
+        "<sup>",
+        "</sup>",
+        "[b]",
+        "[/b]",
+    ],
+    *['<bx id="1"/>', '<ex id="1"/>', '<x id="2"/>', "<!--", "-->", "&amp;", "&nbsp;", "&lt;b&gt;", "&lt;/b&gt;"],
+    *["word", "Word", "WORD", "a", "2", "widget", "blue moon", "%s", "{x}", "é", "漢字", "🎉", "…", "..."],
+    *" \n\t.,:!?()\"'-&<>%{}`_/|\u00a0\u200b",
+    *"      ",
+]
+
+
+@settings(max_examples=3 * EXAMPLES)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=14), st.sampled_from(["text", "html", "xml"]), st.integers(0, 2))
+def test_any_soup_is_translated_or_refused_as_broken_xml(translators, fragments, markup, model):
+    text = "".join(fragments)
+    try:
+        result = translators[model].translate(Segment(text, markup, TERMS[2:]), to="de", beam=2)
+    except InputError as error:
+        assert markup == "xml"
+        assert "broken XML at character" in str(error)
+        return
+    assert result.text.count("\n") == text.count("\n")
+    tags = r"</?(?:b|i|p|br|img|code|sup|[be]?x id[^<>]*)>"
+    assert Counter(re.findall(tags, result.text)) == Counter(re.findall(tags, text))
+    if not set(fragments) & {"<", ">", "<!--", "&", "&lt;b&gt;", "&lt;/b&gt;"} and markup != "text":
+        assert_aligned(text, result)
