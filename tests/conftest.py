@@ -2,12 +2,12 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from tiny import write_checkpoint
 
 from phrasewright import Translator
 from phrasewright.bundle import Bundle
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright_export.export import export_bundle
+from tiny import write_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")

@@ -20,6 +20,7 @@ def read(tmp_path, content):
         '\ufeffSource,Target\n\n computer , Rechner ,,\n,\n"save, then exit" , "Änderung; Ende"\n',
         "Our terms\t\n\nEN\tde-DE\ncomputer\tRechner\n# a note\nsave, then exit\tÄnderung; Ende\n",
         "German\tEnglish\nRechner\tcomputer\nÄnderung; Ende\tsave, then exit\n",
+        ',note,target,source\n,a noun,Rechner,computer\n,,Änderung; Ende,"save, then exit"\n',
         'sep=;\ncomputer;Rechner\nsave, then exit;"Änderung; Ende"\n',
     ],
 )
@@ -37,6 +38,7 @@ def test_files_as_people_save_them(tmp_path, content):
         ("a,b\nc,Größe\n".encode("latin-1"), "line 2: not UTF-8"),
         ("a,b\n".encode("utf-16"), "line 1: not UTF-8"),
         ("en,fr\na,b\n", "line 1: the header names en and fr, but the target language is de"),
+        ("Our terms\na,b\n", "line 1: 'Our terms' has no target; if it is a title"),
         ("a,b;c\n", "both semicolons and commas"),
     ],
 )

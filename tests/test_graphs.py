@@ -5,7 +5,6 @@ import pytest
 import torch
 import transformers
 from safetensors.numpy import load_file, save_file
-from tiny import write_checkpoint
 
 from phrasewright.bundle import Bundle
 from phrasewright.engine.embedded import EmbeddedEngine
@@ -14,6 +13,7 @@ from phrasewright.resolve import DEFAULT_MODEL
 from phrasewright.search.protocol import LINK, StepRequest
 from phrasewright_export.export import export_bundle, fetch_checkpoint
 from phrasewright_export.layers import quantize
+from tiny import write_checkpoint
 
 
 def random_walk(engine, vocabulary, steps=18):

@@ -7,12 +7,12 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from checks import assert_aligned
-from fakes import FakeEngine, random_model, translator_on
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.measures import tags_intact
+from checks import assert_aligned
+from fakes import FakeEngine, random_model, translator_on
 from phrasewright import InputError, Segment
 
 EXAMPLES = int(os.environ.get("PHRASEWRIGHT_TEST_EXAMPLES", "150"))

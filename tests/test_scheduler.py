@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+
 from fakes import FakeEngine, random_model, translator_on
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fakes import FakeEngine, random_model, search
 
+from fakes import FakeEngine, random_model, search
 from phrasewright.search.beam import Beam
 from phrasewright.search.phrases import Phrase, read_target
 from phrasewright.search.rules import AXIOM, is_goal, pop, push, translate
@@ -109,7 +109,7 @@ def test_table_options_across_a_tag_or_over_a_forced_word_are_dropped():
 
 
 def best_by_enumeration(model, ids, words, options, omission, settings, max_length):
-    """Try every sequence of options. `words` maps a position to whether it is in the one tag and whether it is forced."""
+    """Try every sequence of options. `words` says of each position whether it is in the one tag, and forced."""
     best = -math.inf
     for count in range(1, max_length):
         for sequence in itertools.product(options, repeat=count):

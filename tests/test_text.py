@@ -1,9 +1,9 @@
 """The text layer alone: what the model is shown, and what comes back when the model only copies."""
 
 import pytest
+
 from checks import assert_aligned
 from fakes import FakeEngine, copying_model, translator_on
-
 from phrasewright import Glossary, InputError, Segment
 from phrasewright.text.atoms import Kind
 from phrasewright.text.direction import Directions
@@ -43,7 +43,8 @@ def sentences(prepared):
 @pytest.mark.parametrize(
     "placeholder",
     [
-        *"%s %d %5.2f %-10s %lld %zu %1$s %2$@ %@ %(name)s %,d %1$tY %<s %#@files@ %1 %L2 %n %d%% %{name} %NAME%".split(),
+        *"%s %d %5.2f %-10s %lld %zu %1$s %2$@ %@ %(name)s %,d %1$tY %<s %#@files@ %1 %L2 %n %d%%".split(),
+        *["%{name}", "%NAME%"],
         *"{} {0} {name} {a.b[0]} {0:>{w}} {x!r} {{name}} {{{raw}}} ${name} $name $(HOME) $USER$ #TOKEN#".split(),
         *["{{ user.name | upper }}", "{ $count }", "{% if x %}", "`make clean`", "``a ` b``", "&brandName;"],
         *"https://example.com/a_(b)?x=1&y=%20#z www.example.org/x example.com/path me+you@example.co.uk".split(),

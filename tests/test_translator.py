@@ -4,8 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from checks import assert_aligned, linked
 
+from checks import assert_aligned, linked
 from phrasewright import InputError, Segment
 
 EXAMPLE = "Yesterday we restarted the <b>old computer</b> in {room}."

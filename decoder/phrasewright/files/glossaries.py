@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import os
 from pathlib import Path
 
@@ -11,9 +12,13 @@ from phrasewright.bundle import base_language
 from phrasewright.errors import InputError
 from phrasewright.text.glossary import Glossary
 
+log = logging.getLogger("phrasewright")
+
 Row = tuple[int, list[str]]  # line number, cells
 
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas"}
+_SEPARATORS = "\t;,"
+_COLUMNS_ADVICE = "quote a term that holds the separator, or name the columns in a header such as source,target,note"
+_LAST_HEADER_ROW = 8
 _SOURCE_HEADER = regex.compile(r"(source|src|original)([ _-]?(term|text|language))?s?|terms?", regex.IGNORECASE)
 _TARGET_HEADER = regex.compile(r"(target|tgt|trg|translation)([ _-]?(term|text|language))?s?", regex.IGNORECASE)
 _LANGUAGE_CODE = regex.compile(r"[a-z]{2}([_-][a-z]{2,4})?", regex.IGNORECASE)
@@ -28,7 +33,7 @@ def read_glossary(path: str | os.PathLike[str], *, source: str = "en", to: str |
         for line, cells in _below_header(rows, base_language(source), to and base_language(to)):
             try:
                 if len(cells) > 2:
-                    raise InputError(f"expected 2 columns, found {len(cells)}; quote a term that holds the separator")
+                    raise InputError(f"expected 2 columns, found {len(cells)}; {_COLUMNS_ADVICE}")
                 glossary.add(*[*cells, ""][:2])
             except InputError as error:
                 raise InputError(f"line {line}: {error}") from error
@@ -39,11 +44,13 @@ def read_glossary(path: str | os.PathLike[str], *, source: str = "en", to: str |
         raise InputError(f"glossary {path}: line {line}: not UTF-8; save it as CSV or TSV in UTF-8") from error
     except InputError as error:
         raise InputError(f"glossary {path}: {error}") from error
+    if not glossary:
+        log.warning("warning: glossary %s holds no terms", path)
     return glossary
 
 
 def _rows(text: str) -> list[Row]:
-    """Split with the separator that gives two columns most often."""
+    """Split with the separator that divides the most rows."""
     if "\0" in text:
         raise InputError("line 1: not UTF-8 text; save it as CSV or TSV in UTF-8")
     if declared := regex.match(r'"?sep=(.)"?[\r\n]', text):  # Excel's own way to name the separator
@@ -55,10 +62,12 @@ def _rows(text: str) -> list[Row]:
             readings[separator] = _split(text, separator)
         except InputError as error:
             failure = error
-    fits = {separator: sum(len(cells) == 2 for _, cells in rows) for separator, rows in readings.items()}
+    fits = {separator: sum(len(cells) >= 2 for _, cells in rows) for separator, rows in readings.items()}
     best = [separator for separator in fits if fits[separator] == max(fits.values())]
     if failure and not any(fits.values()):
         raise failure
+    if len(best) > 1 and best[0] != "\t":
+        best = [separator for separator in best if len({len(cells) for _, cells in readings[separator]}) == 1] or best
     if len(best) > 1 and fits[best[0]] and best[0] != "\t":
         raise InputError("both semicolons and commas give two columns; quote the terms, or separate them with tabs")
     return readings[best[0]]
@@ -86,27 +95,30 @@ def _split(text: str, separator: str) -> list[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: a quotation mark is out of place ({error})") from error
-    margin = min((next(index for index, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
-    return [(line, cells[margin:]) for line, cells in rows] if any(len(cells) > 2 for _, cells in rows) else rows
+    return rows
 
 
 def _below_header(rows: list[Row], source: str, target: str | None) -> list[Row]:
-    """Drop a header and any title above it, and put the source column first."""
-    start = next((index for index, (_, cells) in enumerate(rows) if len(cells) >= 2 and all(cells[:2])), None)
-    if start is None:
-        return rows
-    line, cells = rows[start]
-    roles = [_role(cell, source, target) for cell in cells[:2]]
-    if "source" not in roles or None in roles or roles[0] == roles[1] or len(cells) > 2:
-        return rows
-    if "target" not in roles:
-        if roles[1] not in _LANGUAGE_NAMES.values() and roles[0] not in _LANGUAGE_NAMES.values():
-            return rows
-        raise InputError(
-            f"line {line}: the header names {cells[0]} and {cells[1]}, but the target language is {target}"
-        )
-    body = rows[start + 1 :]
-    return body if roles[0] == "source" else [(n, [*cells, ""][1::-1] + cells[2:]) for n, cells in body]
+    """If there is a header, drop it and any title above it, and keep the two columns that it names."""
+    for index, (line, cells) in enumerate(rows[:_LAST_HEADER_ROW]):
+        roles = [_role(cell, source, target) for cell in cells]
+        if "source" in roles and "target" in roles:
+            if roles.count("source") > 1 or roles.count("target") > 1:
+                raise InputError(f"line {line}: several columns could be meant ({', '.join(cells)}); keep two")
+            columns = roles.index("source"), roles.index("target")
+            body = [(n, [row[column] if column < len(row) else "" for column in columns], row) for n, row in rows]
+            # A row wider than its header is left whole, to be reported.
+            return [(n, row if len(row) > len(cells) else pair) for n, pair, row in body[index + 1 :] if any(pair)]
+        if "source" in roles and set(roles) & set(_LANGUAGE_NAMES.values()):
+            raise InputError(
+                f"line {line}: the header names {' and '.join(cells)}, but the target language is {target}"
+            )
+        if len(cells) > 1 and index >= 1 and len(rows[index - 1][1]) > 1:
+            break  # terms have begun
+    if len(rows) > 1 and len(rows[0][1]) == 1:
+        title = f"{rows[0][1][0]!r} has no target; if it is a title, put a header such as source,target below it"
+        raise InputError(f"line {rows[0][0]}: {title}")
+    return rows
 
 
 def _role(cell: str, source: str, target: str | None) -> str | None:
