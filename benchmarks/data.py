@@ -47,3 +47,8 @@ def load(folder: Path, name: str, limit: int | None = None) -> EvaluationSet:
 
 def _lines(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def spread(items: list, count: int) -> list:
+    """An evenly spaced sample, since a test set's documents differ in sentence length."""
+    return [items[index * len(items) // count] for index in range(count)] if count < len(items) else items

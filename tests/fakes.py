@@ -74,9 +74,11 @@ def copying_model(size, prefix_length):
 
 
 def translator_on(bundle, engine, **options):
-    translator = Translator(bundle.folder, **options)
-    translator._scheduler._engine = engine
-    return translator
+    class Faked(Translator):
+        def _open_engine(self, device, triton):
+            return engine
+
+    return Faked(bundle.folder, **options)
 
 
 def search(engine, *beams):

@@ -33,7 +33,7 @@ def random_walk(engine, vocabulary, steps=18):
             grown.append((source, [[*prefixes[row], int(generator.integers(3, vocabulary))] for row in chosen]))
         sentences = grown + [(source, [[0]]) for source in joining]
         rows = [(source, prefix) for source, prefixes in sentences for prefix in prefixes]
-        wanted = generator.integers(vocabulary, size=(len(rows), 6))
+        wanted = generator.integers(vocabulary, size=(len(rows), 8))
         reply = decoding.step(
             StepRequest(
                 kept,

@@ -33,3 +33,18 @@ class Translation:
     score: float
     alignment: tuple[Link, ...]
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    languages: tuple[tuple[str, str], ...]  # (source, target)
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """What a server offers."""
+
+    models: tuple[Model, ...]
+    glossaries: tuple[str, ...]

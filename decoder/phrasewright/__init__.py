@@ -3,7 +3,7 @@
 The names below are the public interface. The modules inside the package may change between releases.
 """
 
-from phrasewright.errors import InputError, ModelError, PhrasewrightError
+from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError
 from phrasewright.files.glossaries import read_glossary
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import Translator
@@ -18,5 +18,6 @@ __all__ = [
     "Segment",
     "Translation",
     "Translator",
+    "UnavailableError",
     "read_glossary",
 ]

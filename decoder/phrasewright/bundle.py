@@ -56,6 +56,8 @@ class Shape(BaseModel, frozen=True):
 class Manifest(BaseModel, frozen=True):
     format_version: int
     name: str
+    checkpoint: str  # the hub name or folder that it was exported from
+    checkpoint_digest: str
     fingerprint: str
     precision: Precision
     shape: Shape

@@ -15,6 +15,10 @@ class ModelError(PhrasewrightError):
     """A checkpoint or bundle cannot be found, read or run."""
 
 
+class UnavailableError(PhrasewrightError):
+    """Triton cannot be reached, or it lost a batch. Trying again later may work."""
+
+
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))

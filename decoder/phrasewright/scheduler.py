@@ -1,6 +1,7 @@
 """Runs sentences from many callers in shared batches, on worker threads."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, InvalidStateError
@@ -8,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from phrasewright.errors import PhrasewrightError
+from phrasewright.errors import PhrasewrightError, UnavailableError
 from phrasewright.search.batch import Batch
 from phrasewright.search.beam import Beam, Result
 from phrasewright.search.protocol import Engine
@@ -20,6 +21,9 @@ T = TypeVar("T")
 
 # A backlog leaves this share of a batch free, so that small calls can join at once.
 _SHARE_FOR_SMALL_CALLS = 0.2
+# While the engine is unavailable, a lost batch is decoded again from its start, this often and for this long.
+_RETRY_SECONDS = 0.2
+PATIENCE_SECONDS = 20.0
 
 
 class Problem(Protocol):
@@ -38,6 +42,7 @@ class _Job:
     settings: Settings
     finish: Callable[[], Any]
     unfinished: int
+    submitted: float = field(default_factory=time.monotonic)
     future: Future[Any] = field(default_factory=Future)
 
 
@@ -58,6 +63,7 @@ class Scheduler:
         self._changed = threading.Condition()
         self._queues: OrderedDict[Hashable, list[_Sentence]] = OrderedDict()
         self._closed = False
+        self._failing_since: float | None = None
         self._threads = [threading.Thread(target=self._work, name="phrasewright", daemon=True) for _ in range(workers)]
         for thread in self._threads:
             thread.start()
@@ -104,10 +110,23 @@ class Scheduler:
             running: dict[Beam, _Sentence] = {}
             try:
                 self._run_batch(running)
+            except UnavailableError as error:
+                self._retry(list(running.values()), error)
             except Exception as error:  # the callers must hear of it, and the worker must live on
                 for sentence in running.values():
                     with suppress(InvalidStateError):
                         sentence.job.future.set_exception(error)
+
+    def _retry(self, lost: list[_Sentence], error: UnavailableError) -> None:
+        now = time.monotonic()
+        since = self._failing_since = self._failing_since or now
+        for sentence in lost:
+            if now - max(since, sentence.job.submitted) < PATIENCE_SECONDS:
+                self._requeue(sentence)
+            else:
+                with suppress(InvalidStateError):
+                    sentence.job.future.set_exception(error)
+        time.sleep(_RETRY_SECONDS)
 
     def _run_batch(self, running: dict[Beam, _Sentence]) -> None:
         with closing(self._engine.open()) as decoding:
@@ -128,6 +147,7 @@ class Scheduler:
                     return
                 for beam in batch.step(list(joining)):
                     assert beam.result
+                    self._failing_since = None
                     if running[beam].problem.take(beam.result):
                         self._count_finished(running.pop(beam).job)
                     else:

@@ -8,7 +8,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Self, get_args
 
-from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.bundle import Manifest
+from phrasewright.engine.choice import CheckedEngine, Device, default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.scheduler import Scheduler
@@ -23,10 +24,12 @@ from phrasewright_client.segments import Markup, OptionSources, Segment, Transla
 
 log = logging.getLogger("phrasewright")
 
+DEFAULT_BEAM = 4
 MAX_BEAM = 32
 # How many segments are read ahead of the oldest unfinished one. More gives batches of more even length.
 READ_AHEAD = 2048
 _BATCH_TOKENS = 1100
+_GPU_BATCH_TOKENS = 8000
 
 
 def usable_cores() -> int:
@@ -36,7 +39,8 @@ def usable_cores() -> int:
 class Translator:
     """A loaded model. It is safe to share between threads, whose segments then share batches.
 
-    `model` is a hub name, a checkpoint's folder or a bundle. `patterns` are regular expressions for placeholders
+    `model` is a hub name, a checkpoint's folder or a bundle. With `triton` (HOST:PORT) its graphs run on that
+    server, and otherwise in this process, on `device`. `patterns` are regular expressions for placeholders
     of your own, and `identifiers=False` lets the model translate names such as `snake_case` and `CamelCase`.
     """
 
@@ -44,19 +48,23 @@ class Translator:
         self,
         model: str | os.PathLike[str] = DEFAULT_MODEL,
         *,
+        device: Device = "cpu",
+        triton: str | None = None,
         threads: int | None = None,
         identifiers: bool = True,
         patterns: Sequence[str] = (),
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
-        self._bundle = resolve_model(model)
+        self._bundle = resolve_model(model, default_precision(device, triton))
         if not self._bundle.manifest.calibrated:
             log.warning("warning: %s has no calibration, so omissions get a constant price", self._bundle.manifest.name)
         self._directions = Directions(self._bundle)
         self._lexer = Lexer(self._directions.source.carries, identifiers, patterns)
         self._settings = Settings()
-        self._scheduler = Scheduler(EmbeddedEngine(self._bundle), threads or min(usable_cores(), 8), _BATCH_TOKENS)
+        self._engine = self._open_engine(device, triton)
+        capacity = _GPU_BATCH_TOKENS if self._bundle.manifest.precision == "float16" else _BATCH_TOKENS
+        self._scheduler = Scheduler(self._engine, threads or min(usable_cores(), 8), capacity)
 
     @property
     def languages(self) -> list[tuple[str, str]]:
@@ -70,7 +78,7 @@ class Translator:
         to: str,
         source: str | None = None,
         glossary: Glossary | None = None,
-        beam: int = 4,
+        beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
     ) -> Translation:
         """Translate one segment. A plain string is text without markup. Raises InputError for bad input."""
@@ -83,7 +91,7 @@ class Translator:
         to: str,
         source: str | None = None,
         glossary: Glossary | None = None,
-        beam: int = 4,
+        beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
     ) -> Iterator[Translation | InputError]:
         """Translate in batches, and yield in order. A bad segment yields its error, and the others go on."""
@@ -112,7 +120,7 @@ class Translator:
         to: str,
         source: str | None = None,
         glossary: Glossary | None = None,
-        beam: int = 4,
+        beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
         caller: Hashable = None,
     ) -> Future[Translation]:
@@ -121,7 +129,7 @@ class Translator:
         Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
         """
         direction = self._directions.get(source, to)
-        settings = self._search_settings(beam, options)
+        settings = search_settings(self._bundle.manifest, beam, options, self._settings)
         segment = Segment(segment) if isinstance(segment, str) else segment
         try:
             if segment.markup not in get_args(Markup):
@@ -140,6 +148,10 @@ class Translator:
             caller or object(),
         )
 
+    def check(self) -> None:
+        """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
+        self._engine.check()
+
     def close(self) -> None:
         """Stop the workers. Unfinished translations are cancelled."""
         self._scheduler.close()
@@ -150,16 +162,18 @@ class Translator:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _search_settings(self, beam: int, options: OptionSources) -> Settings:
-        if not 1 <= beam <= MAX_BEAM:
-            raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
-        if options not in get_args(OptionSources):
-            raise InputError(f"unknown options {options!r}; use model, table or both")
-        if options != "model":
-            raise InputError(
-                f"options {options!r} need a phrase table, and model {self._bundle.manifest.name} has none"
-            )
-        return replace(self._settings, beam=beam)
+    def _open_engine(self, device: Device, triton: str | None) -> CheckedEngine:
+        return open_engine(self._bundle, device, triton)
+
+
+def search_settings(manifest: Manifest, beam: int, options: OptionSources, base: Settings | None = None) -> Settings:
+    if not 1 <= beam <= MAX_BEAM:
+        raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
+    if options not in get_args(OptionSources):
+        raise InputError(f"unknown options {options!r}; use model, table or both")
+    if options != "model":
+        raise InputError(f"options {options!r} need a phrase table, and model {manifest.name} has none")
+    return replace(base or Settings(), beam=beam)
 
 
 def failed(error: InputError) -> Future[Translation]:

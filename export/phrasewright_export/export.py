@@ -29,11 +29,11 @@ def export_bundle(model: str, destination: Path, precision: Precision, *, first_
     if not first_pass:
         calibration = calibration.model_copy(update={"spread": None})
     log.info("Building the %s bundle of %s", precision, model)
-    name = Path(model).resolve().name if Path(model).is_dir() else model
+    origin = str(Path(model).resolve()) if Path(model).is_dir() else model
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{destination.name}.", dir=destination.parent) as scratch:
         draft = Path(scratch) / "bundle"
-        write_bundle(draft, name, checkpoint, calibration, precision)
+        write_bundle(draft, origin, checkpoint, calibration, precision)
         draft.replace(destination)
 
 

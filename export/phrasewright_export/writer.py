@@ -15,14 +15,17 @@ from phrasewright_export.graph import Graph, WeightFile
 from phrasewright_export.layers import Layers
 from phrasewright_export.step_caches import InPlaceCaches, StatefulCaches
 from phrasewright_export.step_graph import build_step
+from phrasewright_export.triton_configs import write_triton_configs
 from phrasewright_export.weights import Checkpoint
 
 _ROLES = ("encoder", "step", "empty")
 
 
 def write_bundle(
-    folder: Path, name: str, checkpoint: Checkpoint, calibration: Calibration, precision: Precision
+    folder: Path, origin: str, checkpoint: Checkpoint, calibration: Calibration, precision: Precision
 ) -> None:
+    """`origin` is the checkpoint's hub name or its folder's absolute path."""
+    name = Path(origin).name if Path(origin).is_absolute() else origin
     models = folder / "models"
     _write_graphs(models, checkpoint, calibration, precision)
     for file_name, path in checkpoint.tokenizer_files.items():
@@ -35,13 +38,15 @@ def write_bundle(
     digests = [file_sha256(folder / file) for file in files]
     fingerprint = hashlib.sha256("".join(digests).encode()).hexdigest()
     # With the fingerprint in their names, models of different bundles cannot collide in one Triton server.
-    prefix = f"{re.sub('[^A-Za-z0-9]+', '-', name).strip('-')}-{fingerprint[:16]}"
+    prefix = f"{re.sub('[^A-Za-z0-9]+', '-', name).strip('-') or 'model'}-{fingerprint[:16]}"
     for role in _ROLES:
         (models / role).rename(models / f"{prefix}-{role}")
 
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         name=name,
+        checkpoint=origin,
+        checkpoint_digest=checkpoint.digest,
         fingerprint=fingerprint,
         precision=precision,
         shape=checkpoint.shape,
@@ -61,6 +66,8 @@ def write_bundle(
             file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in zip(files, digests, strict=True)
         },
     )
+    # They have no checksums, so that operators can tune them.
+    write_triton_configs(folder, manifest)
     (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 

@@ -4,19 +4,23 @@ import argparse
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, get_args
 
 from tqdm import tqdm
 
-from phrasewright.cli.arguments import add_languages, add_model, add_placeholders, positive
+from phrasewright.cli.arguments import add_engine, add_languages, add_model, add_placeholders, address, positive
+from phrasewright.cli.remote import RemoteTranslator, add_server_arguments
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError
 from phrasewright.files import jsonl
 from phrasewright.files.glossaries import read_glossary
 from phrasewright.files.lines import Line, open_input, read_lines
 from phrasewright.files.output import open_output
+from phrasewright.resolve import DEFAULT_MODEL
+from phrasewright.text.glossary import Glossary
 from phrasewright.translator import READ_AHEAD, Translator, failed, outcome
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
 
@@ -32,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="UTF-8 text (default: standard input)")
     add_languages(parser)
     add_model(parser)
+    parser.set_defaults(model=None)  # a server has a default of its own
     parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), help="how to read tags (default: text)")
     parser.add_argument("--glossary", metavar="FILE", help="two-column CSV or TSV: source term, target term")
     parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
@@ -40,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here instead of to standard output")
     add_placeholders(parser)
     parser.add_argument("--threads", type=positive, metavar="N", help="batches run at once (default: one a core, to 8)")
+    add_engine(parser)
+    parser.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
+    add_server_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -54,13 +62,34 @@ def run(arguments: argparse.Namespace) -> int:
     glossary = None
     if arguments.glossary:
         glossary = read_glossary(arguments.glossary, source=arguments.source or "en", to=arguments.to)
+    with _connect(arguments, glossary) as submit:
+        submit(Segment("")).result()  # a bad language or setting fails before any input is awaited
+        with open_output(arguments.output) as output:
+            return _translate_lines(arguments, submit, file, output)
+
+
+@contextmanager
+def _connect(arguments: argparse.Namespace, glossary: Glossary | None) -> Iterator[Submit]:
+    local = ["triton", "pattern", "no_identifiers", "threads"] + ["device"] * (arguments.device != "cpu")
+    remote = ["server_glossary", "tls", "tls_ca", "tls_cert", "tls_key"]
+    for name in local if arguments.server else remote:
+        if getattr(arguments, name):
+            reason = "is the server's to set" if arguments.server else "needs --server"
+            raise InputError(f"--{name.replace('_', '-')} {reason}")
+    if arguments.server:
+        with closing(RemoteTranslator(arguments, glossary)) as client:
+            yield client.submit
+        return
     with Translator(
-        arguments.model,
+        arguments.model or DEFAULT_MODEL,
+        device=arguments.device,
+        triton=arguments.triton,
         threads=arguments.threads,
         identifiers=not arguments.no_identifiers,
-        patterns=arguments.pattern,
+        patterns=arguments.pattern or (),
     ) as translator:
-        submit = partial(
+        translator.check()
+        yield partial(
             translator.submit,
             to=arguments.to,
             source=arguments.source,
@@ -69,9 +98,6 @@ def run(arguments: argparse.Namespace) -> int:
             options=arguments.options,
             caller="input",
         )
-        submit("").result()  # a bad language or setting fails before any input is awaited
-        with open_output(arguments.output) as output:
-            return _translate_lines(arguments, submit, file, output)
 
 
 def _translate_lines(arguments: argparse.Namespace, submit: Submit, file: BinaryIO, output: BinaryIO) -> int:

@@ -21,9 +21,13 @@ def load_graph(bundle: Bundle, graph: str, threads: int = 1, provider: str = "CP
     options.enable_mem_pattern = False
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(str(bundle.folder / graph), options, providers=[provider])
+        session = onnxruntime.InferenceSession(str(bundle.folder / graph), options, [provider], enable_fallback=0)
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise ModelError(f"cannot load {bundle.folder / graph}: {' '.join(str(error).split())}") from error
+    # ONNX Runtime only warns when it cannot start a provider, and goes on with the CPU.
+    if session.get_providers()[0] != provider:
+        raise ModelError(f"{provider} did not start: it needs a GPU, its driver, CUDA and cuDNN; see docs/gpu.md")
+    return session
 
 
 class EmbeddedEngine:
@@ -35,6 +39,9 @@ class EmbeddedEngine:
         self.encoder = load_graph(bundle, graphs.encoder, threads)
         self.step = load_graph(bundle, graphs.step_in_place, threads)
         self._empty = load_graph(bundle, graphs.empty)
+
+    def check(self) -> None:
+        """Once loaded, it is always there."""
 
     def open(self) -> "EmbeddedDecoding":
         return EmbeddedDecoding(self)

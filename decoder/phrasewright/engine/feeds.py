@@ -17,6 +17,7 @@ STEP_OUTPUTS = ["top_tokens", "top_scores", "wanted_scores", "attention"]
 # where rounding turns a difference in the last bit into another translation.
 _SOURCE_MULTIPLE = 8
 _TARGET_MULTIPLE = 4
+_WANTED_MULTIPLE = 4
 _MIN_GRID_WIDTH = 2
 
 
@@ -60,7 +61,7 @@ def row_feeds(request: StepRequest, slots: Ints, lengths: Sequence[int]) -> Feed
     return {
         "tokens": request.tokens,
         "positions": request.positions,
-        "wanted": request.wanted,
+        "wanted": np.pad(request.wanted, ((0, 0), (0, -request.wanted.shape[1] % _WANTED_MULTIPLE))),
         "top": np.array([request.top], np.int64),
         "grid": grid.reshape(-1, width),
         "cells": cells,

@@ -22,6 +22,9 @@ class StatefulEngine:
             for graph in (graphs.encoder, graphs.step, graphs.empty)
         )
 
+    def check(self) -> None:
+        """Once loaded, it is always there."""
+
     def open(self) -> "StatefulDecoding":
         return StatefulDecoding(self)
 

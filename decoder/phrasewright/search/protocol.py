@@ -36,7 +36,7 @@ class StepRequest:
 class StepReply:
     top_tokens: Ints  # [R, top], best first
     top_scores: Floats  # [R, top] log-probabilities
-    wanted_scores: Floats  # [R, W]
+    wanted_scores: Floats  # [R, W or more]
     attention: Floats  # [R, 2, L]
     empty: Floats | None  # [N, L] each joining source token's probability of having no translation
 

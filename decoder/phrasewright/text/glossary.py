@@ -1,5 +1,6 @@
 """Glossary terms, and where they occur."""
 
+import html
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,7 @@ from phrasewright.errors import InputError
 from phrasewright.text.atoms import Atom, Kind
 from phrasewright.text.limits import MAX_TERM_CHARACTERS
 from phrasewright.text.words import WORD
+from phrasewright_client.segments import Segment
 
 _TOKEN = regex.compile(rf"{WORD}|\.{{3,}}|\S", regex.VERSION1)
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
@@ -28,6 +30,7 @@ class Glossary:
     def __init__(self, terms: Iterable[tuple[str, str]] = ()) -> None:
         self._targets: dict[Tokens, tuple[str, ...]] = {}
         self._longest: dict[str, int] = {}  # in tokens, by first token in lower case
+        self._keys: dict[str, list[Tokens]] = {}  # likewise
         for source, target in terms:
             self.add(source, target)
 
@@ -46,7 +49,19 @@ class Glossary:
         if target not in (known := self._targets.get(key, ())):
             self._targets[key] = (*known, target)
         first = key[0].lower()
+        if not known:
+            self._keys.setdefault(first, []).append(key)
         self._longest[first] = max(self._longest.get(first, 0), len(key))
+
+    def terms_for(self, segment: Segment) -> list[tuple[str, str]]:
+        """The segment's own terms and every entry that could match in it, for a server that lacks this glossary."""
+        plain = html.unescape(segment.text)
+        tokens = _tokens(f"{plain} {regex.sub(r'<[^<>]*>', '', plain)}")
+        present = {token.lower() for token in tokens}
+        own = {_tokens(source.strip()) for source, _ in segment.terms}
+        keys = [key for first in present for key in self._keys.get(first, ()) if key not in own]
+        found = sorted(key for key in keys if present.issuperset(token.lower() for token in key))
+        return [*segment.terms, *((" ".join(key), target) for key in found for target in self._targets[key])]
 
     def _lookup(self, tokens: Tokens) -> tuple[str, ...] | None:
         """An entry with capitals matches only as written, and goes before one without."""

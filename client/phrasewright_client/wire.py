@@ -1,0 +1,82 @@
+"""Converts between the typed results and the messages, for both ends of a call."""
+
+from typing import cast
+
+from phrasewright_client.errors import SegmentError
+from phrasewright_client.segments import Catalog, Link, LinkKind, Markup, Model, OptionSources, Segment, Translation
+from phrasewright_client.v1 import translation_pb2 as pb
+
+MAX_MESSAGE_BYTES = 4 << 20
+MAX_SEGMENTS = 2000
+
+_MARKUPS: dict[Markup, pb.Markup] = {"text": pb.MARKUP_TEXT, "html": pb.MARKUP_HTML, "xml": pb.MARKUP_XML}
+_OPTION_SOURCES: dict[OptionSources, pb.OptionSources] = {
+    "model": pb.OPTION_SOURCES_MODEL,
+    "table": pb.OPTION_SOURCES_TABLE,
+    "both": pb.OPTION_SOURCES_BOTH,
+}
+_KIND_NAMES = {number: name.removeprefix("LINK_KIND_").lower() for name, number in pb.LinkKind.items()}
+
+
+def segment_message(segment: Segment) -> pb.Segment:
+    if segment.markup not in _MARKUPS:
+        raise SegmentError(f"unknown markup {segment.markup!r}; use text, html or xml")
+    try:
+        terms = [pb.Term(source=source, target=target) for source, target in segment.terms]
+        return pb.Segment(text=segment.text, markup=_MARKUPS[segment.markup], terms=terms)
+    except ValueError as error:
+        raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
+
+
+def read_segment(message: pb.Segment) -> Segment:
+    """A markup that this release does not know keeps its number, and is refused with the segment."""
+    names = {number: name for name, number in _MARKUPS.items()}
+    markup = cast(Markup, names.get(message.markup or pb.MARKUP_TEXT, message.markup))
+    return Segment(message.text, markup, [(term.source, term.target) for term in message.terms])
+
+
+def option_sources_number(options: OptionSources) -> pb.OptionSources:
+    if options not in _OPTION_SOURCES:
+        raise ValueError(f"unknown options {options!r}; use model, table or both")
+    return _OPTION_SOURCES[options]
+
+
+def read_option_sources(number: pb.OptionSources) -> OptionSources:
+    names = {number: name for name, number in _OPTION_SOURCES.items()}
+    return cast(OptionSources, names.get(number or pb.OPTION_SOURCES_MODEL, number))
+
+
+def translation_message(translation: Translation) -> pb.Translation:
+    def span(ends: tuple[int, int] | None) -> pb.Span | None:
+        return pb.Span(start=ends[0], end=ends[1]) if ends else None
+
+    links = [
+        pb.Link(source=span(link.source), target=span(link.target), kind=f"LINK_KIND_{link.kind.upper()}")
+        for link in translation.alignment
+    ]
+    return pb.Translation(
+        text=translation.text, score=translation.score, alignment=links, warnings=translation.warnings
+    )
+
+
+def read_result(result: pb.Result) -> Translation | SegmentError:
+    if not result.HasField("translation"):
+        return SegmentError(result.error)
+    translation = result.translation
+    links = tuple(
+        Link(
+            (link.source.start, link.source.end) if link.HasField("source") else None,
+            (link.target.start, link.target.end) if link.HasField("target") else None,
+            cast(LinkKind, _KIND_NAMES.get(link.kind, "phrase")),
+        )
+        for link in translation.alignment
+    )
+    return Translation(translation.text, translation.score, links, tuple(translation.warnings))
+
+
+def read_catalog(response: pb.ListModelsResponse) -> Catalog:
+    models = tuple(
+        Model(model.name, tuple((pair.source, pair.target) for pair in model.language_pairs), model.fingerprint)
+        for model in response.models
+    )
+    return Catalog(models, tuple(response.glossaries))

@@ -1,0 +1,80 @@
+"""`translate --server`: gathers the lines that are waiting into calls."""
+
+import argparse
+import os
+import queue
+import threading
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+
+from phrasewright.errors import InputError, PhrasewrightError
+from phrasewright.text.glossary import Glossary
+from phrasewright_client import Client, Segment, SegmentError, ServiceError, Tls, Translation
+
+_CALLS_AT_ONCE = 3
+_SEGMENTS_A_CALL = 256
+
+
+def add_server_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with --server", "A bearer token is read from PHRASEWRIGHT_TOKEN.")
+    group.add_argument("--server-glossary", metavar="NAME", help="a glossary that the server has loaded")
+    group.add_argument("--tls", action="store_true", help="connect with TLS; the next three imply it")
+    group.add_argument("--tls-ca", type=Path, metavar="FILE", help="trust this certificate authority")
+    group.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate, for mutual TLS")
+    group.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+
+
+class RemoteTranslator:
+    def __init__(self, arguments: argparse.Namespace, glossary: Glossary | None) -> None:
+        self._arguments, self._glossary = arguments, glossary
+        files = [path and path.read_bytes() for path in (arguments.tls_ca, arguments.tls_cert, arguments.tls_key)]
+        try:
+            tls = Tls(*files) if arguments.tls or any(files) else None
+            self._client = Client(arguments.server, token=os.environ.get("PHRASEWRIGHT_TOKEN", "").strip(), tls=tls)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        self._waiting: queue.SimpleQueue[tuple[Segment, Future[Translation]]] = queue.SimpleQueue()
+        for _ in range(_CALLS_AT_ONCE):
+            threading.Thread(target=self._send_waiting, daemon=True).start()
+
+    def submit(self, segment: Segment) -> Future[Translation]:
+        if self._glossary:
+            segment = replace(segment, terms=self._glossary.terms_for(segment))
+        future: Future[Translation] = Future()
+        self._waiting.put((segment, future))
+        return future
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _send_waiting(self) -> None:
+        while True:
+            batch = [self._waiting.get()]
+            try:
+                while len(batch) < _SEGMENTS_A_CALL:
+                    batch.append(self._waiting.get(timeout=0.002))
+            except queue.Empty:
+                pass
+            outcomes = self._translate([segment for segment, _ in batch])
+            for (_, future), outcome in zip(batch, outcomes, strict=True):
+                if isinstance(outcome, Exception):
+                    future.set_exception(outcome)
+                else:
+                    future.set_result(outcome)
+
+    def _translate(self, segments: list[Segment]) -> list[Translation | Exception]:
+        arguments = self._arguments
+        try:
+            outcomes = self._client.translate_many(
+                segments,
+                to=arguments.to,
+                source=arguments.source,
+                model=arguments.model,
+                glossary=arguments.server_glossary,
+                beam=arguments.beam,
+                options=arguments.options,
+            )
+        except (ServiceError, ValueError) as error:  # ValueError: the channel was closed under the call
+            return [PhrasewrightError(f"server {arguments.server}: {error}")] * len(segments)
+        return [InputError(str(outcome)) if isinstance(outcome, SegmentError) else outcome for outcome in outcomes]

@@ -1,0 +1,112 @@
+"""Serve translation over gRPC."""
+
+import argparse
+import asyncio
+import logging
+import re
+from pathlib import Path
+
+from phrasewright.bundle import Bundle
+from phrasewright.cli.arguments import add_engine, add_placeholders, address, positive
+from phrasewright.cli.environment import take_defaults_from_environment
+from phrasewright.engine.choice import default_precision
+from phrasewright.errors import InputError
+from phrasewright.files.glossaries import read_glossary
+from phrasewright.resolve import DEFAULT_MODEL, resolve_model
+from phrasewright.text.glossary import Glossary
+from phrasewright.translator import usable_cores
+
+log = logging.getLogger("phrasewright")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Each option can also come from the environment: --max-queue from PHRASEWRIGHT_MAX_QUEUE."
+    place = {"type": address, "metavar": "HOST:PORT"}
+    for flag, default, description in (
+        ("--listen", "127.0.0.1:50051", "gRPC (default: %(default)s)"),
+        ("--http", None, "/metrics, /livez and /readyz, with the same TLS as gRPC"),
+        ("--metrics", None, "the same three, always in plain HTTP"),
+    ):
+        parser.add_argument(flag, default=default, help=description, **place)  # type: ignore[arg-type]
+    parser.add_argument(
+        "--model", action="append", metavar="[NAME=]NAME_OR_FOLDER", help=f"repeatable (default: {DEFAULT_MODEL})"
+    )
+    parser.add_argument("--glossary", action="append", metavar="[NAME=]FILE", help="repeatable; named after its file")
+    add_engine(parser)
+    add_placeholders(parser)
+    parser.add_argument("--processes", type=positive, metavar="N", help="search processes (default: one a core, to 4)")
+    parser.add_argument("--threads", type=positive, default=1, metavar="N", help="in each process (default: 1)")
+    parser.add_argument("--max-queue", type=positive, default=4096, metavar="N", help="segments (default: 4096)")
+    parser.add_argument("--drain-seconds", type=positive, default=25, metavar="N", help="after SIGTERM (default: 25)")
+    parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="the server's certificate chain, in PEM")
+    parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+    parser.add_argument("--tls-client-ca", type=Path, metavar="FILE", help="require client certificates from this CA")
+    parser.add_argument("--token-file", type=Path, metavar="FILE", help="require a bearer token; one on each line")
+    take_defaults_from_environment(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phrasewright.service.access import ServerTls, Tokens
+    from phrasewright.service.logs import log_as_json
+    from phrasewright.service.messages import WorkerConfig
+    from phrasewright.service.server import Service, ServiceConfig
+
+    log_as_json()
+    tls = None
+    if arguments.tls_cert or arguments.tls_key or arguments.tls_client_ca:
+        if not (arguments.tls_cert and arguments.tls_key):
+            raise InputError("TLS needs both --tls-cert and --tls-key")
+        tls = ServerTls(arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca)
+    tokens, glossaries, bundles = Tokens(arguments.token_file), _glossaries(arguments), _bundles(arguments)
+    config = ServiceConfig(
+        listen=arguments.listen,
+        http=arguments.http,
+        metrics=arguments.metrics,
+        tls=tls,
+        tokens=tokens,
+        bundles=bundles,
+        worker=WorkerConfig(
+            bundles={name: bundle.folder for name, bundle in bundles.items()},
+            glossaries=glossaries,
+            device=arguments.device,
+            triton=arguments.triton,
+            threads=arguments.threads,
+            identifiers=not arguments.no_identifiers,
+            patterns=arguments.pattern or [],
+        ),
+        processes=arguments.processes or min(usable_cores(), 4),
+        queue_places=arguments.max_queue,
+        drain_seconds=arguments.drain_seconds,
+    )
+
+    async def serve() -> None:
+        await Service(config).run()
+
+    asyncio.run(serve())
+    return 0
+
+
+def _split_name(text: str) -> tuple[str | None, str]:
+    named = re.fullmatch(r"([\w.-]+)=(.+)", text)
+    return (named[1], named[2]) if named else (None, text)
+
+
+def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
+    bundles: dict[str, Bundle] = {}
+    for name, model in map(_split_name, arguments.model or [DEFAULT_MODEL]):
+        bundle = resolve_model(model, default_precision(arguments.device, arguments.triton))
+        name = name or bundle.manifest.name
+        if name in bundles:
+            raise InputError(f"two models are named {name!r}; name one with --model NAME={model}")
+        bundles[name] = bundle
+    return bundles
+
+
+def _glossaries(arguments: argparse.Namespace) -> dict[str, Glossary]:
+    glossaries: dict[str, Glossary] = {}
+    for name, path in map(_split_name, arguments.glossary or []):
+        name = name or Path(path).stem
+        if name in glossaries:
+            raise InputError(f"two glossaries are named {name!r}; name one with --glossary NAME={path}")
+        glossaries[name] = read_glossary(path)
+    return glossaries

@@ -1,0 +1,49 @@
+"""Opens the engine that a device or a Triton address asks for."""
+
+from typing import Literal, Protocol, get_args
+
+import onnxruntime
+
+from phrasewright.bundle import Bundle, Precision
+from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.engine.stateful import StatefulEngine
+from phrasewright.errors import InputError, ModelError
+from phrasewright.search.protocol import Engine
+
+Device = Literal["cpu", "cuda"]
+
+
+class CheckedEngine(Engine, Protocol):
+    def check(self) -> None:
+        """Raise unless the engine can take work now."""
+
+
+def default_precision(device: Device, triton: str | None) -> Precision:
+    """What to build a checkpoint in. It refuses an impossible choice first, before any download."""
+    if device not in get_args(Device):
+        raise InputError(f"unknown device {device!r}; use cpu or cuda")
+    if device == "cpu":
+        return "int8"
+    if triton:
+        raise InputError(
+            "device cuda is for the embedded engine; with Triton, the bundle's configuration picks the GPU"
+        )
+    if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
+        raise ModelError("device cuda needs a GPU and onnxruntime-gpu in place of onnxruntime; see docs/gpu.md")
+    return "float16"
+
+
+def open_engine(bundle: Bundle, device: Device, triton: str | None) -> CheckedEngine:
+    if triton:
+        from phrasewright.engine.triton import TritonEngine
+
+        return TritonEngine(bundle.manifest, triton)
+    if device == "cpu":
+        return EmbeddedEngine(bundle)
+    if bundle.manifest.precision == "int8":
+        raise ModelError(
+            f"{bundle.folder} is int8, whose operators would run on the CPU; export it in float16 for cuda"
+        )
+    if hasattr(onnxruntime, "preload_dlls"):
+        onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip puts them
+    return StatefulEngine(bundle, device)

@@ -1,0 +1,136 @@
+"""Starts the service's parts, keeps its health up to date, and drains it on a signal."""
+
+import asyncio
+import logging
+import signal
+from concurrent import futures
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from phrasewright.bundle import Bundle
+from phrasewright.errors import InputError, ModelError
+from phrasewright.service.access import ServerTls, Tokens
+from phrasewright.service.catalog import Catalog
+from phrasewright.service.dispatch import Dispatcher
+from phrasewright.service.messages import WorkerConfig
+from phrasewright.service.metrics import Metrics
+from phrasewright.service.pool import Pool
+from phrasewright.service.probes import start_probes
+from phrasewright.service.servicer import Servicer
+from phrasewright_client import wire
+from phrasewright_client.v1 import translation_pb2 as pb
+from phrasewright_client.v1.translation_pb2_grpc import add_TranslationServiceServicer_to_server
+
+log = logging.getLogger("phrasewright")
+
+SERVICE_NAME = pb.DESCRIPTOR.services_by_name["TranslationService"].full_name
+
+_LIVENESS_SECONDS = 5.0
+_GRPC_OPTIONS = [
+    ("grpc.max_receive_message_length", wire.MAX_MESSAGE_BYTES),
+    ("grpc.so_reuseport", 0),  # otherwise a second server would silently share the port
+]
+
+
+@dataclass(frozen=True)
+class ServiceConfig:
+    listen: str
+    http: str | None
+    metrics: str | None
+    tls: ServerTls | None
+    tokens: Tokens
+    bundles: dict[str, Bundle]
+    worker: WorkerConfig
+    processes: int
+    queue_places: int
+    drain_seconds: float
+
+
+class Service:
+    def __init__(self, config: ServiceConfig) -> None:
+        self._config = config
+        self._loop = asyncio.get_running_loop()
+        self._metrics = Metrics()
+        self._health = health.aio.HealthServicer()
+        self._stopping: asyncio.Future[None] = self._loop.create_future()
+        self._changed = asyncio.Event()
+        self._is_ready = False
+
+    async def run(self) -> None:
+        config = self._config
+        for number in (signal.SIGINT, signal.SIGTERM):
+            self._loop.add_signal_handler(number, self._stop)
+        async with AsyncExitStack() as stack:
+            addresses = self._start_http(stack)
+            pool = Pool(config.worker, config.processes, self._metrics, self._changed.set)
+            stack.callback(pool.close)
+            await self._set_ready(False)
+            server, addresses["grpc"] = await self._start_grpc(pool)
+            log.info("listening", extra=addresses)
+
+            while not self._stopping.done() and not pool.fatal_problem:
+                await self._changed.wait()
+                self._changed.clear()
+                await self._set_ready(pool.is_ready and not self._stopping.done())
+            log.info("draining")
+            await server.stop(0 if pool.fatal_problem else config.drain_seconds)
+        if pool.fatal_problem:
+            raise ModelError(pool.fatal_problem)
+        log.info("stopped")
+
+    def _stop(self) -> None:
+        if not self._stopping.done():
+            self._stopping.set_result(None)
+        self._changed.set()
+
+    async def _set_ready(self, is_ready: bool) -> None:
+        self._is_ready = is_ready
+        self._metrics.ready.set(is_ready)
+        status = health_pb2.HealthCheckResponse.SERVING if is_ready else health_pb2.HealthCheckResponse.NOT_SERVING
+        for name in ("", SERVICE_NAME):
+            await self._health.set(name, status)
+
+    def _is_live(self) -> bool:
+        """Whether the event loop answers. Triton plays no part: restarting this process would not mend it."""
+        answered = asyncio.run_coroutine_threadsafe(asyncio.sleep(0), self._loop)
+        return bool(futures.wait([answered], _LIVENESS_SECONDS).done)
+
+    def _start_http(self, stack: AsyncExitStack) -> dict[str, str]:
+        config, addresses = self._config, {}
+        checks = {"/livez": self._is_live, "/readyz": lambda: self._is_ready}
+        tls = config.tls.context() if config.tls else None
+        for name, address, context in (("http", config.http, tls), ("metrics", config.metrics, None)):
+            if address:
+                server = start_probes(address, checks, self._metrics.registry, context)
+                stack.callback(server.shutdown)
+                addresses[name] = _with_port(address, server.server_port)
+        return addresses
+
+    async def _start_grpc(self, pool: Pool) -> tuple[grpc.aio.Server, str]:
+        config = self._config
+        server = grpc.aio.server(options=_GRPC_OPTIONS)
+        catalog = Catalog(config.bundles, list(config.worker.glossaries))
+        dispatcher = Dispatcher(catalog, pool, self._metrics, config.queue_places)
+        servicer = Servicer(catalog, dispatcher, config.tokens, self._metrics, self._stopping)
+        add_TranslationServiceServicer_to_server(servicer, server)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        reflection.enable_server_reflection([SERVICE_NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+        try:
+            if config.tls:
+                port = server.add_secure_port(config.listen, config.tls.credentials())
+            else:
+                port = server.add_insecure_port(config.listen)
+        except RuntimeError as error:
+            raise InputError(
+                f"cannot listen on {config.listen}: the address is in use, or not this machine's"
+            ) from error
+        await server.start()
+        return server, _with_port(config.listen, port)
+
+
+def _with_port(address: str, port: int) -> str:
+    return f"{address.rpartition(':')[0]}:{port}"

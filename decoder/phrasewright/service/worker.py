@@ -1,0 +1,135 @@
+"""A search process. It holds a Translator for each model, and ends when its pipe closes."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import Any
+
+from phrasewright.engine.choice import CheckedEngine, Device
+from phrasewright.errors import InputError, PhrasewrightError, UnavailableError
+from phrasewright.service.logs import log_as_json
+from phrasewright.service.messages import Cancel, Done, Failed, Health, Report, Work, WorkerConfig
+from phrasewright.service.meter import MeteredEngine
+from phrasewright.translator import Translator
+from phrasewright_client import wire
+from phrasewright_client.segments import Translation
+from phrasewright_client.v1 import translation_pb2 as pb
+
+log = logging.getLogger("phrasewright")
+
+_REPORT_SECONDS = 0.25
+_HEALTH_SECONDS = 0.5
+
+
+class _MeteredTranslator(Translator):
+    def _open_engine(self, device: Device, triton: str | None) -> CheckedEngine:
+        self.meter = MeteredEngine(super()._open_engine(device, triton))
+        return self.meter
+
+
+def work(pipe: "Connection[Any, Any]", config: WorkerConfig) -> None:
+    # A terminal or a supervisor may signal the whole process group, but only the front process decides when to stop.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    log_as_json()
+    try:
+        worker = _Worker(pipe, config)
+    except PhrasewrightError as error:
+        pipe.send(Health(str(error), is_fatal=True))
+        return
+    worker.run()
+    os._exit(0)  # threads may be in the middle of a step that nobody waits for
+
+
+class _Worker:
+    def __init__(self, pipe: "Connection[Any, Any]", config: WorkerConfig) -> None:
+        self._pipe, self._config = pipe, config
+        self._sending = threading.Lock()
+        self._futures: dict[int, Future[Translation]] = {}
+        self._translators = {
+            name: _MeteredTranslator(
+                folder,
+                device=config.device,
+                triton=config.triton,
+                threads=config.threads,
+                identifiers=config.identifiers,
+                patterns=config.patterns,
+            )
+            for name, folder in config.bundles.items()
+        }
+
+    def run(self) -> None:
+        for loop in (self._watch_health, self._report_usage):
+            threading.Thread(target=loop, daemon=True).start()
+        with suppress(EOFError, OSError):
+            while True:
+                message: Work | Cancel = self._pipe.recv()
+                if isinstance(message, Work):
+                    self._start(message)
+                elif future := self._futures.get(message.id):
+                    future.cancel()
+
+    def _start(self, work: Work) -> None:
+        route = work.route
+        try:
+            future = self._translators[route.model].submit(
+                work.segment,
+                to=route.target,
+                source=route.source,
+                glossary=self._config.glossaries[route.glossary] if route.glossary else None,
+                beam=route.beam,
+                options=route.options,
+                caller=work.caller,
+            )
+        except Exception as error:  # one segment must not take the process down
+            future = Future()
+            future.set_exception(error)
+        self._futures[work.id] = future
+        future.add_done_callback(partial(self._finish, work.id))
+
+    def _finish(self, work_id: int, future: Future[Translation]) -> None:
+        del self._futures[work_id]
+        if future.cancelled():
+            return
+        try:
+            result = pb.Result(translation=wire.translation_message(future.result()))
+        except InputError as error:
+            result = pb.Result(error=str(error))
+        except PhrasewrightError as error:
+            self._send(Failed(work_id, str(error), may_retry=isinstance(error, UnavailableError)))
+            return
+        except Exception as error:
+            log.exception("a segment met an internal error")
+            result = pb.Result(error=f"internal error ({type(error).__name__}); the server's log has the place")
+        self._send(Done(work_id, result.SerializeToString()))
+
+    def _watch_health(self) -> None:
+        """Healthy means that every model has really translated, since its engine was last seen down."""
+        proven = False
+        while True:
+            try:
+                for translator in self._translators.values():
+                    translator.check()
+                    if not proven:
+                        source, target = translator.languages[0]
+                        translator.translate("This is a test.", to=target, source=source)
+                proven, problem = True, None
+            except Exception as error:
+                proven, problem = False, str(error)
+            self._send(Health(problem))
+            time.sleep(_HEALTH_SECONDS)
+
+    def _report_usage(self) -> None:
+        while True:
+            time.sleep(_REPORT_SECONDS)
+            self._send(Report({name: translator.meter.take_usage() for name, translator in self._translators.items()}))
+
+    def _send(self, message: Done | Failed | Health | Report) -> None:
+        with self._sending, suppress(OSError):
+            self._pipe.send(message)

@@ -1,0 +1,1 @@
+"""Templates for the Triton configuration of each model in a bundle."""

@@ -1,0 +1,45 @@
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SOURCES = {"decoder": "", "export": "", "client": "", "model_repository": "phrasewright_model_repository/"}
+GENERATED = shutil.ignore_patterns("__pycache__", "*.egg-info")
+
+
+def test_the_wheel_carries_every_source_and_data_file(tmp_path):
+    project, expected = tmp_path / "project", set()
+    for folder, prefix in SOURCES.items():
+        copy = shutil.copytree(ROOT / folder, project / folder, ignore=GENERATED)
+        expected |= {prefix + path.relative_to(copy).as_posix() for path in copy.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, project)
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, project]
+    subprocess.run(command, check=True, capture_output=True)
+    assert expected - set(zipfile.ZipFile(*tmp_path.glob("*.whl")).namelist()) == set()
+
+
+def test_the_stubs_are_those_of_the_proto(tmp_path):
+    outputs = [f"--{kind}_out={tmp_path}" for kind in ("python", "pyi", "grpc_python")]
+    proto = "phrasewright_client/v1/translation.proto"
+    subprocess.run([sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, proto], cwd=ROOT / "client", check=True)
+    generated = list(tmp_path.rglob("*_pb2*"))
+    assert len(generated) == 3
+    for path in generated:
+        assert path.read_text() == (ROOT / "client" / path.relative_to(tmp_path)).read_text()
+
+
+@pytest.mark.parametrize(
+    ("package", "absent"),
+    [
+        ("phrasewright_client", "phrasewright numpy pydantic"),
+        ("phrasewright.cli.main", "phrasewright_export onnx torch"),
+    ],
+)
+def test_imports_stay_light(package, absent):
+    script = f"import sys, {package}; print(sorted(set({absent.split()}) & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
