@@ -23,6 +23,7 @@ class Run:
     batch: int = 32  # CTranslate2's
     device: str = "cpu"
     to: str = "de"
+    glossary: Path | None = None
 
 
 def prepare(scratch: Path, model: str, run: Run) -> Path:
@@ -49,17 +50,18 @@ def load(folder: Path, run: Run) -> Translate:
 
 
 def _phrasewright(folder: Path, run: Run) -> Translate:
-    import math
     from dataclasses import replace
 
-    from phrasewright import Translator
+    from phrasewright import Translator, read_glossary, repeats
 
-    translator = Translator(folder, threads=run.workers * run.threads)
+    repeats.REMEMBERED = 0  # CTranslate2 translates every repeated segment again
+    translator = Translator(folder, device=run.device, threads=run.workers * run.threads)
+    glossary = run.glossary and read_glossary(run.glossary)
     if run.engine == "phrasewright-exact":
-        translator._settings = replace(translator._settings, margin=1e9, reserve_margin=1e9, item_margin=math.inf)
+        translator._settings = replace(translator._settings, margin=1e9, reserve_margin=1e9, item_margin=1e9, likely_share=0.0)
 
     def translate(segments: Sequence[Segment]) -> list[str]:
-        results = list(translator.translate_many(segments, to=run.to, beam=run.beam))
+        results = translator.translate_many(segments, to=run.to, beam=run.beam, glossary=glossary)
         return [result.text for result in results]
 
     return translate

@@ -17,6 +17,7 @@ from phrasewright_client.segments import Segment
 class Timing:
     outputs: list[list[str]]  # for each call
     seconds: list[float]
+    processor_seconds: float
     first_translation: float  # from before the engine's import
     peak_megabytes: float
 
@@ -31,14 +32,14 @@ def _run(folder: Path, run: Run, calls: Sequence[Sequence[Segment]]) -> Timing:
     translate = load(folder, run)
     translate([Segment("This sentence is the first.")])
     first_translation = time.perf_counter() - start
-    outputs, seconds = [], []
+    outputs, seconds, processor_start = [], [], time.process_time()
     for segments in calls:
         start = time.perf_counter()
         outputs.append(translate(segments))
         seconds.append(time.perf_counter() - start)
     # Not getrusage, whose peak a process inherits from its parent.
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return Timing(outputs, seconds, first_translation, int(peak[1]) / 1024)
+    return Timing(outputs, seconds, time.process_time() - processor_start, first_translation, int(peak[1]) / 1024)
 
 
 def processor() -> str:

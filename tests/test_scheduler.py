@@ -4,6 +4,8 @@ import pytest
 
 from fakes import FakeEngine, random_model, translator_on
 
+from phrasewright import Segment
+
 
 class GatedEngine(FakeEngine):
     """Takes no step until the gate opens."""
@@ -56,3 +58,12 @@ def test_an_engine_failure_reaches_the_caller_and_the_worker_lives_on(tiny_bundl
             translator.translate("first", to="de")
         engine.model = random_model(160, end_bias=6)
         assert translator.translate("second", to="de").text
+
+
+def test_a_repeated_segment_is_translated_once(tiny_bundle):
+    engine = FakeEngine(random_model(160, end_bias=6))
+    segments = ["So", "No", "So", Segment("So", "html"), Segment("So", terms=[["so", "x"]]), "So"]
+    with translator_on(tiny_bundle, engine, threads=1) as translator:
+        results = list(translator.translate_many(segments, to="de"))
+    assert results[0] == results[2] == results[5] != results[4]
+    assert sum(len(request.joining) for request in engine.requests) == 3

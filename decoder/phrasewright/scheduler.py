@@ -15,7 +15,6 @@ from phrasewright.search.beam import Beam, Result
 from phrasewright.search.protocol import Engine
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Source
-from phrasewright.search.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -29,8 +28,10 @@ PATIENCE_SECONDS = 20.0
 class Problem(Protocol):
     source: Source
 
+    def beam(self, settings: Settings) -> Beam: ...
+
     def take(self, result: Result) -> bool:
-        """Take the search's result. False asks for one more search, on a new `source`."""
+        """Take the search's result. False asks for another search, on a new `beam`."""
 
 
 @dataclass(eq=False)
@@ -38,7 +39,6 @@ class _Job:
     """The sentences of one segment."""
 
     caller: Hashable
-    vocabulary: Vocabulary
     settings: Settings
     finish: Callable[[], Any]
     unfinished: int
@@ -71,12 +71,11 @@ class Scheduler:
     def submit(
         self,
         problems: Sequence[Problem],
-        vocabulary: Vocabulary,
         settings: Settings,
         finish: Callable[[], T],
         caller: Hashable,
     ) -> Future[T]:
-        job = _Job(caller, vocabulary, settings, finish, len(problems))
+        job = _Job(caller, settings, finish, len(problems))
         width = max(settings.beam / 4, 1)
         sentences = [_Sentence(job, problem, int(len(problem.source.ids) * width)) for problem in problems]
         with self._changed:
@@ -139,7 +138,7 @@ class Scheduler:
                         batch.drop(beam)
                         del running[beam]
                 joining = {
-                    Beam(sentence.problem.source, sentence.job.vocabulary, sentence.job.settings): sentence
+                    sentence.problem.beam(sentence.job.settings): sentence
                     for sentence in self._take(list(running.values()))
                 }
                 running |= joining

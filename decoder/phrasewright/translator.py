@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import Self, get_args
 
 from phrasewright.bundle import Manifest
 from phrasewright.engine.choice import CheckedEngine, Device, default_precision, open_engine
 from phrasewright.errors import InputError
+from phrasewright.repeats import once_each
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.scheduler import Scheduler
 from phrasewright.search.settings import Settings
@@ -98,13 +100,12 @@ class Translator:
         if isinstance(segments, str):
             raise InputError("translate_many takes several segments; use translate for one string")
         pending: deque[Future[Translation]] = deque()
+        submit = once_each(
+            partial(self.submit, to=to, source=source, glossary=glossary, beam=beam, options=options, caller=object())
+        )
         try:
             for segment in segments:
-                pending.append(
-                    self.submit(
-                        segment, to=to, source=source, glossary=glossary, beam=beam, options=options, caller=id(pending)
-                    )
-                )
+                pending.append(submit(Segment(segment) if isinstance(segment, str) else segment))
                 if len(pending) >= READ_AHEAD:
                     yield outcome(pending.popleft())
             while pending:
@@ -142,7 +143,6 @@ class Translator:
             return failed(error)
         return self._scheduler.submit(
             prepared.sentences,
-            direction.vocabulary,
             settings,
             lambda: render(prepared, settings.link_threshold),
             caller or object(),

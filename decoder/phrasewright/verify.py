@@ -8,7 +8,6 @@ import numpy as np
 
 from phrasewright.bundle import Precision
 from phrasewright.search.batch import Batch
-from phrasewright.search.beam import Beam
 from phrasewright.search.protocol import Decoding, Engine, Floats, StepReply, StepRequest
 from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Direction
@@ -45,7 +44,7 @@ class Difference:
 def compare(engine: Engine, reference: Engine, direction: Direction) -> list[Difference]:
     lexer = Lexer(direction.source.carries)
     sentences = [sentence for text in _TEXTS for sentence in prepare(text, "html", [], lexer, direction).sentences]
-    waiting = [Beam(sentence.source, direction.vocabulary, Settings()) for sentence in sentences]
+    waiting = [sentence.beam(Settings()) for sentence in sentences]
     with closing(_Comparing(engine.open(), reference.open())) as decoding:
         batch, step = Batch(decoding), 0
         while waiting or len(batch):

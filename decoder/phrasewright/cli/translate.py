@@ -19,14 +19,13 @@ from phrasewright.files import jsonl
 from phrasewright.files.glossaries import read_glossary
 from phrasewright.files.lines import Line, open_input, read_lines
 from phrasewright.files.output import open_output
+from phrasewright.repeats import Submit, once_each
 from phrasewright.resolve import DEFAULT_MODEL
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import READ_AHEAD, Translator, failed, outcome
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
 
 log = logging.getLogger("phrasewright")
-
-Submit = Callable[[Segment], Future[Translation]]
 
 # Translating these as plain lines would destroy them.
 _STRUCTURED = {".xlf", ".xliff", ".po", ".pot", ".json", ".html", ".htm", ".xhtml", ".xml", ".tmx", ".xlsx", ".docx"}
@@ -65,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     with _connect(arguments, glossary) as submit:
         submit(Segment("")).result()  # a bad language or setting fails before any input is awaited
         with open_output(arguments.output) as output:
-            return _translate_lines(arguments, submit, file, output)
+            return _translate_lines(arguments, once_each(submit), file, output)
 
 
 @contextmanager

@@ -32,7 +32,6 @@ class Beam:
         self.source = source
         self.settings = settings
         self.result: Result | None = None
-        self._vocabulary = vocabulary
         forced = (source.symbols[position].forced for position in positions_in(source.forced))
         self._max_length = max_length or (
             2 * sum(len(symbol.tokens) for symbol in source.symbols)
@@ -40,12 +39,9 @@ class Beam:
             + 10
         )
         self._moves = Moves(source)
-        self._restart()
-
-    def _restart(self) -> None:
-        self._expander = Expander(self.source, self._vocabulary, self.settings, self._moves)
+        self._expander = Expander(source, vocabulary, settings, self._moves)
         self.length = 0  # target tokens so far, which is also the rows' position
-        self.rows = [Row(self._vocabulary.start_id, 0, 0.0, [AXIOM], [])]
+        self.rows = [Row(vocabulary.start_id, 0, 0.0, [AXIOM], [])]
         self._best, self._best_normalized, self._best_is_goal = AXIOM, -math.inf, False
 
     def price_omissions(self, empty: Floats) -> None:
@@ -73,6 +69,8 @@ class Beam:
             self._conclude(leader)
 
     def _consider_ending(self, item: Item) -> None:
+        if self.settings.normalized(item.score, self.length) <= self._best_normalized:
+            return
         goal = self._moves.finish(item)
         score = goal.score if goal else complete(self.source, self._moves, item).score - self._unplaced_price(item)
         normalized = self.settings.normalized(score, self.length)
@@ -114,10 +112,6 @@ class Beam:
         return min((forced & ~item.coverage).bit_count() for item in (*row.waiting[:1], *row.placed))
 
     def _conclude(self, leader: Row) -> None:
-        if not self._best_is_goal and not self.settings.careful:
-            self.settings = self.settings.second_try()
-            self._restart()
-            return
         item = self._best if self._best is not AXIOM else max(leader.waiting + leader.placed, key=_by_score)
         if not self._best_is_goal:
             item = complete(self.source, self._moves, item)

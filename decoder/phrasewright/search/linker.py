@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -31,6 +30,7 @@ class Linker:
         self._vocabulary = vocabulary
         self._settings = settings
         self._moves = moves
+        self._regions = [(name, r, settings.inside_factor ** len(r.path)) for name, r in source.regions.items()]
         self._said_bits: dict[tuple[str, int], int] = {}
         self._bits_by_first_token: dict[int, int] = defaultdict(int)
         # Without a table, which free words are covered changes an item's price but never its possible futures.
@@ -45,11 +45,12 @@ class Linker:
         if text is not None:
             assert row.word_link is not None
             link: list[float] = (row.word_link / len(row.word)).tolist()
-            bit = self._said_bits.setdefault((text.lower(), link.index(max(link))), 1 << len(self._said_bits))
+            peak = link.index(max(link))
+            bit = self._said_bits.setdefault((text.lower(), peak), 1 << len(self._said_bits))
             self._bits_by_first_token[row.word[0]] |= bit
             said, repeats = said | bit, repeats + 1 if said & bit else 0
             price = self._settings.repeat_price if repeats and len(text) >= _SHORT_WORD else 0.0
-            items += self._link(row, text, link, row.word_score - price)
+            items += self._link(row, text, link, peak, row.word_score - price)
         return Settled(self.recombine(items), said, repeats)
 
     def would_loop(self, settled: Settled, token: int) -> bool:
@@ -74,13 +75,13 @@ class Linker:
             return text
         return self._vocabulary.respell(text) if self._vocabulary.respell else None
 
-    def _link(self, row: Row, text: str, link: list[float], score: float) -> Iterable[Item]:
+    def _link(self, row: Row, text: str, link: list[float], peak: int, score: float) -> list[Item]:
         """Apply Translate in each region that the word may belong to, at the price of the attention elsewhere."""
         source, settings = self._source, self._settings
-        linked = sum([1 << position for position, share in enumerate(link) if share >= settings.link_threshold])
-        prices = self._region_prices(link, text)
-        likely = [region for region, price in prices.items() if price > -settings.item_margin / 2]
-        heads: dict[int, int] = {}
+        threshold = settings.link_threshold
+        linked = sum([1 << position for position, share in enumerate(link) if share >= threshold])
+        prices, likely = self._region_prices(link, text)
+        items, share = [], link.__getitem__
         for item in row.waiting:
             top = innermost(item)
             for region in likely if top in likely else [*likely, top]:
@@ -88,30 +89,29 @@ class Linker:
                 if not entered:
                     continue
                 words = source.regions[region]
-                if region not in heads:
-                    heads[region] = max(words.free_positions, key=link.__getitem__, default=-1)
-                head = heads[region]
+                head = peak if words.free_words >> peak & 1 else max(words.free_positions, key=share, default=-1)
                 covers = linked & words.free_words & ~entered.coverage
                 option = Option(covers, row.word, text, "model", None, head, link[head] if head >= 0 else 0.0)
                 if translated := translate(source, entered, option, score + prices[region]):
-                    yield translated
+                    items.append(translated)
+        return items
 
-    def _region_prices(self, link: list[float], text: str) -> dict[int, float]:
-        """A punctuation mark answers only to punctuation. What is in doubt belongs outside."""
-        regions, settings = self._source.regions, self._settings
-        if len(regions) == 1:
-            return {ROOT: 0.0}
-        is_word = text[-1].isalnum()
+    def _region_prices(self, link: list[float], text: str) -> tuple[dict[int, float], list[int]]:
+        """Each region's price, and the regions that are worth moving to.
+
+        A punctuation mark answers only to punctuation. What is in doubt belongs outside.
+        """
+        settings, is_word, share = self._settings, text[-1].isalnum(), link.__getitem__
+        if len(self._regions) == 1:
+            return {ROOT: 0.0}, [ROOT]
         masses = {
-            name: sum(
-                map(link.__getitem__, region.free_positions if is_word else region.punctuation), settings.link_floor
-            )
-            * settings.inside_factor ** len(region.path)
-            for name, region in regions.items()
+            name: factor * sum(map(share, region.free_positions if is_word else region.punctuation), settings.link_floor)
+            for name, region, factor in self._regions
         }
         if is_word and len(text) <= _SHORT_WORD:
             masses[ROOT] += settings.unlinked_share * max(1 - sum(link), 0.0)
         most = max(masses.values())
         # Where two words compete for one tag, as a verb and its particle do, the longer carries the meaning.
         weight = settings.link_weight * min(len(text), _LONG_WORD) / _TYPICAL_WORD
-        return {name: weight * math.log(mass / most) for name, mass in masses.items()}
+        prices = {name: weight * math.log(mass / most) for name, mass in masses.items()}
+        return prices, [name for name, mass in masses.items() if mass >= settings.likely_share * most]

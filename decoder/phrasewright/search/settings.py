@@ -24,14 +24,15 @@ class Settings:
 
     # Forced options.
     forced_discount: float = 0.25
-    leak_allowance: float = 0.3
-    leak_price: float = 10.0
+    leak_allowance: float = 0.25
+    leak_price: float = 20.0
     unplaced_price: float = 8.0
 
     # Pruning, in log-probability below the best.
-    margin: float = 1.5
-    reserve_margin: float = 4.0
-    item_margin: float = 2.0
+    margin: float = 1.3
+    reserve_margin: float = 7.0
+    item_margin: float = 1.2
+    likely_share: float = 0.4  # of the likeliest tag's attention, for a word to move to another
     items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
 
     careful: bool = False
@@ -39,7 +40,7 @@ class Settings:
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""
         return replace(
-            self, careful=True, margin=math.inf, reserve_margin=math.inf, item_margin=math.inf, unplaced_price=40.0
+            self, careful=True, margin=math.inf, reserve_margin=math.inf, item_margin=math.inf, likely_share=0.0, unplaced_price=40.0
         )
 
     def normalized(self, score: float, length: int) -> float:

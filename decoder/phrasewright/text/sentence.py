@@ -1,6 +1,7 @@
 """One sentence of a segment: its atoms, and the form in which the search gets them."""
 
-from phrasewright.search.beam import Result
+from phrasewright.search.beam import Beam, Result
+from phrasewright.search.settings import Settings
 from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import in_sentence_case, is_all_caps
@@ -29,10 +30,14 @@ class Sentence:
         self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps)
         self._retelling: Retelling | None = None
         self.source = self._build_source(Retelling())
+        self._needs_care = False
         self.result: Result | None = None
 
     def take(self, result: Result) -> bool:
-        """Take the search's result. False asks for one more search, on a new `source`."""
+        """Take the search's result. False asks for another search, on a new `beam`."""
+        if result.finished_by_rule and not self._needs_care:
+            self._needs_care = True
+            return False
         if self.result and self._retelling:
             # Both sources number their positions alike, so either result can be read against this one.
             self.result = self._retelling.better(self.result, result, len(self.symbols))
@@ -42,6 +47,9 @@ class Sentence:
         if self._retelling:
             self.source = self._build_source(self._retelling)
         return self._retelling is None
+
+    def beam(self, settings: Settings) -> Beam:
+        return Beam(self.source, self._direction.vocabulary, settings.second_try() if self._needs_care else settings)
 
     def _build_source(self, retelling: Retelling) -> Source:
         builder = SourceBuilder(self.symbols, self._direction, self.respelled, retelling)

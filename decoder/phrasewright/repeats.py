@@ -1,0 +1,24 @@
+"""Within one run, a segment that comes again shares the first one's translation."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import lru_cache
+
+from phrasewright_client.segments import Segment, Translation
+
+Submit = Callable[[Segment], Future[Translation]]
+
+# What repeats in localization is short, and these two bound the memory.
+REMEMBERED = 4096
+_LONGEST = 500
+
+
+def once_each(submit: Submit) -> Submit:
+    remembered = lru_cache(REMEMBERED)(submit)
+
+    def submit_once(segment: Segment) -> Future[Translation]:
+        if len(segment.text) + sum(len(source) + len(target) for source, target in segment.terms) > _LONGEST:
+            return submit(segment)
+        return remembered(Segment(segment.text, segment.markup, tuple((source, target) for source, target in segment.terms)))
+
+    return submit_once
