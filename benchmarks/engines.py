@@ -58,7 +58,9 @@ def _phrasewright(folder: Path, run: Run) -> Translate:
     translator = Translator(folder, device=run.device, threads=run.workers * run.threads)
     glossary = run.glossary and read_glossary(run.glossary)
     if run.engine == "phrasewright-exact":
-        translator._settings = replace(translator._settings, margin=1e9, reserve_margin=1e9, item_margin=1e9, likely_share=0.0)
+        translator._settings = replace(
+            translator._settings, margin=1e9, reserve_margin=1e9, item_margin=1e9, likely_share=0.0
+        )
 
     def translate(segments: Sequence[Segment]) -> list[str]:
         results = translator.translate_many(segments, to=run.to, beam=run.beam, glossary=glossary)

@@ -42,7 +42,9 @@ class Benchmark:
 
     def throughput(self) -> None:
         theirs = replace(self.ours, engine=THEIRS)
-        settings = [replace(theirs, batch=batch) for batch in (16, 32, 64)] + [replace(theirs, workers=1, threads=self.cores)]
+        settings = [replace(theirs, batch=batch) for batch in (16, 32, 64)] + [
+            replace(theirs, workers=1, threads=self.cores)
+        ]
         theirs = self.best_setting(settings, [data.spread(self.segments, 256)])
         print(f"CTranslate2's best: {theirs.workers} workers of {theirs.threads} threads, batches of {theirs.batch}")
         print("\n| Engine | Beam | Sentences/s (each round) | Ratio | BLEU | Peak MB |" + "\n|" + "---|" * 6)
@@ -91,7 +93,10 @@ class Benchmark:
             timing = self.time(self.ours, segments * times)
             print(f"| {len(segments) * times} sentences | {timing.seconds[0]:.1f} | {timing.peak_megabytes:.0f} |")
         # Entries begin with the text's own words, so that lookups are made, but none matches: the work stays equal.
-        sampler, words = random.Random(0), [word for segment in segments for word in segment.text.split() if word.isalpha()]
+        sampler, words = (
+            random.Random(0),
+            [word for segment in segments for word in segment.text.split() if word.isalpha()],
+        )
         endings = ("".join(sampler.choices(string.ascii_lowercase, k=9)) for _ in range(100_000))
         glossary = self.scratch / "large.tsv"
         glossary.write_text("".join(f"{sampler.choice(words)} {end}\t{end}\n" for end in endings), encoding="utf-8")

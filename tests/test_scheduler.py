@@ -3,7 +3,6 @@ import threading
 import pytest
 
 from fakes import FakeEngine, random_model, translator_on
-
 from phrasewright import Segment
 
 

@@ -19,6 +19,8 @@ def once_each(submit: Submit) -> Submit:
     def submit_once(segment: Segment) -> Future[Translation]:
         if len(segment.text) + sum(len(source) + len(target) for source, target in segment.terms) > _LONGEST:
             return submit(segment)
-        return remembered(Segment(segment.text, segment.markup, tuple((source, target) for source, target in segment.terms)))
+        return remembered(
+            Segment(segment.text, segment.markup, tuple((source, target) for source, target in segment.terms))
+        )
 
     return submit_once

@@ -158,7 +158,7 @@ class Scheduler:
         Sentences that start together and are alike in length waste the least padding.
         """
         room = self._capacity - sum(sentence.cost for sentence in running)
-        may_take_backlog = not any(sentence.from_backlog for sentence in running)
+        may_take_backlog = room > self._capacity // 2 and not any(sentence.from_backlog for sentence in running)
         taken: list[_Sentence] = []
         with self._changed:
             backlog = None
@@ -175,16 +175,18 @@ class Scheduler:
         return [sentence for sentence in taken if not sentence.job.future.done()]
 
     def _take_similar(self, caller: Hashable, room: int) -> list[_Sentence]:
-        """The caller's oldest sentence, so that results flow in order, and those nearest to it in length."""
+        """Cut the caller's queue into batches by length, and take the one with its oldest sentence, to keep order."""
         queue = self._queues.pop(caller)
-        oldest = queue[0]
-        taken = []
-        for sentence in sorted(queue, key=lambda other: abs(other.cost - oldest.cost)):
-            room -= sentence.cost
-            if room < 0 and sentence is not oldest:
-                break
-            sentence.from_backlog = True
+        taken, cost = list[_Sentence](), 0
+        for sentence in sorted(queue, key=lambda sentence: sentence.cost):
+            if cost + sentence.cost > room and taken:
+                if queue[0] in taken:
+                    break
+                taken, cost = [], 0
             taken.append(sentence)
+            cost += sentence.cost
+        for sentence in taken:
+            sentence.from_backlog = True
         if rest := [sentence for sentence in queue if not sentence.from_backlog and not sentence.job.future.done()]:
             self._queues[caller] = rest
         return taken

@@ -17,6 +17,7 @@ from phrasewright.search.source import Source, positions_in
 from phrasewright.search.vocabulary import Vocabulary
 
 _LEAST_EMPTY_PROBABILITY = 1e-4
+_LEAST_MARGIN_SHARE = 0.05
 _by_score = attrgetter("score")
 
 
@@ -90,7 +91,13 @@ class Beam:
         children = [row for row in children if settings.normalized(row.score, horizon) > self._best_normalized]
         if not children:
             return []
-        rows = [row for row in children[: settings.beam] if row.score >= children[0].score - settings.margin]
+        rows = children[:1]
+        for rank, row in enumerate(children[1 : settings.beam]):
+            # Each further row costs as much as the second but wins more rarely, so it must be closer to the best.
+            share = max(1 - settings.margin_taper * rank / (settings.beam - 1), _LEAST_MARGIN_SHARE)
+            if row.score < rows[0].score - settings.margin * share:
+                break
+            rows.append(row)
         if not self.source.forced:
             return rows
 

@@ -105,7 +105,8 @@ class Linker:
         if len(self._regions) == 1:
             return {ROOT: 0.0}, [ROOT]
         masses = {
-            name: factor * sum(map(share, region.free_positions if is_word else region.punctuation), settings.link_floor)
+            name: factor
+            * sum(map(share, region.free_positions if is_word else region.punctuation), settings.link_floor)
             for name, region, factor in self._regions
         }
         if is_word and len(text) <= _SHORT_WORD:

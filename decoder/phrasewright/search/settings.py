@@ -30,6 +30,7 @@ class Settings:
 
     # Pruning, in log-probability below the best.
     margin: float = 1.3
+    margin_taper: float = 1.05  # at beam 4, the third row gets 65% of the margin and the fourth 30%
     reserve_margin: float = 7.0
     item_margin: float = 1.2
     likely_share: float = 0.4  # of the likeliest tag's attention, for a word to move to another
@@ -40,7 +41,13 @@ class Settings:
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""
         return replace(
-            self, careful=True, margin=math.inf, reserve_margin=math.inf, item_margin=math.inf, likely_share=0.0, unplaced_price=40.0
+            self,
+            careful=True,
+            margin=math.inf,
+            reserve_margin=math.inf,
+            item_margin=math.inf,
+            likely_share=0.0,
+            unplaced_price=40.0,
         )
 
     def normalized(self, score: float, length: int) -> float:
