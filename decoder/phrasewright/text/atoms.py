@@ -1,13 +1,13 @@
 """The units that a segment is cut into. Each pass of `segment.prepare` rewrites a list of them."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Literal
 
 from phrasewright_client.segments import LinkKind
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     TEXT = auto()  # between tags, not yet cut into words
     WORD = auto()
     PUNCTUATION = auto()
@@ -50,6 +50,18 @@ class Atom:
 def unpair(atom: Atom) -> None:
     """Turn a tag into a mark that keeps its order among all the tags of its sentence."""
     atom.kind, atom.is_half = Kind.MARK, True
+
+
+def neighbours(atoms: list[Atom], skip: tuple[Kind, ...]) -> list[tuple[Atom | None, Atom | None]]:
+    """Each atom's `neighbour` on both sides, in linear time however long the skipped runs are."""
+
+    def nearest(run: list[Atom]) -> list[Atom | None]:
+        found: list[Atom | None] = [None]
+        for atom in run[:-1]:
+            found.append(found[-1] if atom.kind in skip else atom)
+        return found
+
+    return list(zip(nearest(atoms), reversed(nearest(atoms[::-1])), strict=True))
 
 
 def neighbour(atoms: list[Atom], index: int, step: int, skip: tuple[Kind, ...]) -> Atom | None:

@@ -2,7 +2,7 @@
 
 from itertools import groupby, pairwise
 
-from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbour
+from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbours
 
 _LONGEST_SYMBOL = 3  # km, CO, 1st: written alike in every language
 _RAISED = ("sup", "sub")
@@ -57,25 +57,26 @@ def _resolve_run(run: list[Atom]) -> list[Atom]:
 
 def resolve_voids(atoms: list[Atom]) -> None:
     """An element with no text stands for a word where it is spaced like one. Elsewhere it is a mark."""
-    voids = [index for index, atom in enumerate(atoms) if atom.kind is Kind.VOID]
-    for index in [index for index in voids if _is_spaced_like_a_word(atoms, index)]:
-        atoms[index].kind, atoms[index].link, atoms[index].stand_in = Kind.FIXED, "placeholder", "name"
-    for index in voids:
-        if atoms[index].kind is Kind.VOID:
-            atoms[index].kind = Kind.MARK
-
-
-def _is_spaced_like_a_word(atoms: list[Atom], index: int) -> bool:
+    if not any(atom.kind is Kind.VOID for atom in atoms):
+        return
     invisible = (*TAGS, Kind.VOID, Kind.MARK)
-    before, after = neighbour(atoms, index, -1, invisible), neighbour(atoms, index, 1, invisible)
-    if (before and (before.kind in WORDS or before.text in (".", "!", "?", ",", ")"))) or (
-        after and after.kind in WORDS
-    ):
-        return False
-    before, after = (neighbour(atoms, index, step, (*invisible, Kind.SPACE)) for step in (-1, 1))
+    surroundings = zip(atoms, neighbours(atoms, invisible), neighbours(atoms, (*invisible, Kind.SPACE)), strict=True)
+    for atom, touching, nearest in surroundings:
+        if atom.kind is Kind.VOID and (_is_glued(*touching) or _is_icon(*nearest)):
+            atom.kind = Kind.MARK
+        elif atom.kind is Kind.VOID:
+            atom.kind, atom.link, atom.stand_in = Kind.FIXED, "placeholder", "name"
+
+
+def _is_glued(before: Atom | None, after: Atom | None) -> bool:
+    if before and (before.kind in WORDS or before.text in (".", "!", "?", ",", ")")):
+        return True
+    return after is not None and after.kind in WORDS
+
+
+def _is_icon(before: Atom | None, after: Atom | None) -> bool:
     opens_sentence = not before or before.kind in (Kind.BOUNDARY, Kind.LINE_BREAK) or before.text in (".", "!", "?")
-    is_icon = opens_sentence and after is not None and after.kind is Kind.WORD and after.text[0].isupper()
-    return not is_icon
+    return opens_sentence and after is not None and after.kind is Kind.WORD and after.text[0].isupper()
 
 
 def mark_wordless_pairs(atoms: list[Atom]) -> None:

@@ -21,6 +21,7 @@ _SEPARATORS = frozenset("|•·→►")
 _BULLETS = frozenset("-–—•*#>")
 _BRACKETS = {"(": ")", "[": "]"}
 _NUMBERING = regex.compile(r"(?:\((?:\d{1,3}|[a-z]|[ivx]{1,4})\)|(?:\d{1,2}|[a-z])\)|(?:\d{1,2}\.){1,5})(?!\d)")
+_WEIGHTS = {Kind.FIXED: 2, Kind.PUNCTUATION: 1, Kind.OPEN: 1}
 _UNSEEN = (*TAGS, Kind.SPACE, Kind.MARK)
 
 
@@ -157,7 +158,7 @@ def _list_marker(atoms: list[Atom], start: int, end: int) -> int:
 def _weight(atom: Atom) -> int:
     if atom.kind is Kind.WORD:
         return 1 + len(atom.text) // 7
-    return {Kind.FIXED: 2, Kind.PUNCTUATION: 1, Kind.OPEN: 1}.get(atom.kind, 0)
+    return _WEIGHTS.get(atom.kind, 0)
 
 
 def _best_cut(atoms: list[Atom]) -> int:
