@@ -28,7 +28,8 @@ class Run:
 
 def prepare(scratch: Path, model: str, run: Run) -> Path:
     """Convert the checkpoint for an engine, once."""
-    from phrasewright_export.export import export_bundle, fetch_checkpoint
+    from phrasewright_export.checkpoints import fetch_checkpoint
+    from phrasewright_export.export import export_bundle
 
     precision = "int8" if run.device == "cpu" else "float16"
     folder = scratch / f"{run.engine}-{precision}"
@@ -40,8 +41,12 @@ def prepare(scratch: Path, model: str, run: Run) -> Path:
         checkpoint = fetch_checkpoint(model)
         ctranslate2.converters.TransformersConverter(model).convert(str(folder), quantization=precision)
         (folder / "spiece.model").write_bytes((checkpoint / "spiece.model").read_bytes())
+    elif run.engine == "phrasewright-exact":
+        export_bundle(
+            model, folder, precision, lambda _, known, __: known and known.model_copy(update={"spread": None})
+        )
     else:
-        export_bundle(model, folder, precision, first_pass=run.engine == "phrasewright")
+        export_bundle(model, folder, precision)
     return folder
 
 

@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -27,6 +28,14 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PHRASEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def restored_logging():
+    """A command that a test runs in this process takes over the logger."""
+    yield
+    log = logging.getLogger("phrasewright")
+    log.handlers, log.propagate = [], True
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,15 @@ import time
 
 import pytest
 
-from phrasewright import ModelError, Translator
+import toy
+from phrasewright import ModelError, Segment, Translator
 from phrasewright.bundle import Bundle
+from phrasewright.cli.main import main
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright_export.export import export_bundle
+from phrasewright_export.probing import calibrate_by_probing
+
+SMALL_HEADS = [(0, 1, 1.0), (0, 3, 1.0), (1, 5, 1.0), (1, 6, 1.0), (1, 7, 1.0), (2, 6, 1.0)]
 
 
 def start_export(model, cache):
@@ -38,14 +43,14 @@ def test_a_killed_first_run_is_redone_once_by_two_processes(default_bundle, tmp_
 
 
 def test_a_cached_model_needs_no_network(default_bundle, monkeypatch):
-    monkeypatch.setattr("phrasewright_export.export.snapshot_download", None)
+    monkeypatch.setattr("phrasewright_export.checkpoints.snapshot_download", None)
     assert resolve_model(DEFAULT_MODEL) == default_bundle
 
 
 def test_a_changed_checkpoint_gets_a_new_bundle_and_a_warning(tiny_checkpoint, tmp_path):
     checkpoint = shutil.copytree(tiny_checkpoint, tmp_path / "tiny")
     first, warning = start_export(checkpoint, tmp_path / "cache").communicate()
-    assert "has no calibration" in warning
+    assert "no attention head of" in warning and "aligns well" in warning
     os.utime(checkpoint / "model.safetensors", (0, 0))
     assert start_export(checkpoint, tmp_path / "cache").communicate()[0] != first
 
@@ -53,6 +58,32 @@ def test_a_changed_checkpoint_gets_a_new_bundle_and_a_warning(tiny_checkpoint, t
 def test_an_uncalibrated_bundle_warns_when_it_is_loaded(tiny_bundle, caplog):
     Translator(tiny_bundle.folder).close()
     assert "has no calibration" in caplog.text
+
+
+def test_probing_finds_heads_that_align(tmp_path, caplog):
+    export_bundle(
+        DEFAULT_MODEL, tmp_path, "int8", lambda checkpoint, _, scratch: calibrate_by_probing(checkpoint, "t5", scratch)
+    )
+    assert "aligns well" not in caplog.text
+    assert len(set(Bundle.open(tmp_path).manifest.alignment_heads.link) & set(SMALL_HEADS)) >= 5
+    with Translator(tmp_path) as translator:
+        text = translator.translate(Segment("I have <b>opened</b> the <i>door</i>. Open it.", "html"), to="de").text
+    assert "<i>Tür</i> <b>geöffnet</b>" in text and "Öffnen" in text  # the lexicon comes with the vocabulary
+
+
+def test_calibrate_makes_a_bundle_whose_calibration_can_be_used_again(tiny_checkpoint, tiny_bundle, tmp_path, capfd):
+    pairs = [(source, f"{source} Ärger Ärmel Ärzte") for source, _ in toy.pairs(60)]
+    corpus = toy.write_corpus(tmp_path / "toy", pairs, ("en", "de"))
+    first, second = tmp_path / "first", tmp_path / "second"
+    assert main(["calibrate", str(corpus), "--to", "de", "--model", str(tiny_bundle.folder), "-o", str(first)]) == 0
+    assert (first / "lexicon.de.txt").read_text().split() == ["Ärger", "Ärmel", "Ärzte"]
+    assert Bundle.open(first).manifest.calibrated and not tiny_bundle.manifest.calibrated
+
+    again = ["export", "--calibration", str(first / "calibration.json"), "-o", str(second), "--model"]
+    assert main([*again, DEFAULT_MODEL]) == 1
+    assert "for other weights" in capfd.readouterr().err
+    assert main([*again, str(tiny_checkpoint)]) == 0
+    assert Bundle.open(second).manifest == Bundle.open(first).manifest
 
 
 def test_export_does_not_overwrite(tiny_checkpoint, tiny_bundle):

@@ -11,12 +11,13 @@ from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.stateful import StatefulEngine
 from phrasewright.resolve import DEFAULT_MODEL
 from phrasewright.search.protocol import LINK, StepRequest
-from phrasewright_export.export import export_bundle, fetch_checkpoint
+from phrasewright_export.checkpoints import fetch_checkpoint
+from phrasewright_export.export import export_bundle
 from phrasewright_export.layers import quantize
 from tiny import write_checkpoint
 
 
-def random_walk(engine, vocabulary, steps=18):
+def random_walk(engine, vocabulary, steps=18, start=0):
     """Sentences join and leave, and rows fork, die and change places. Yields each row's source, prefix and reply."""
     generator = np.random.default_rng(0)
     decoding, sentences = engine.open(), []
@@ -31,7 +32,7 @@ def random_walk(engine, vocabulary, steps=18):
             chosen = generator.integers(len(prefixes), size=generator.integers(1, 4))
             parents += (firsts[index] + chosen).tolist()
             grown.append((source, [[*prefixes[row], int(generator.integers(3, vocabulary))] for row in chosen]))
-        sentences = grown + [(source, [[0]]) for source in joining]
+        sentences = grown + [(source, [[start]]) for source in joining]
         rows = [(source, prefix) for source, prefixes in sentences for prefix in prefixes]
         wanted = generator.integers(vocabulary, size=(len(rows), 8))
         reply = decoding.step(
@@ -52,11 +53,13 @@ def random_walk(engine, vocabulary, steps=18):
 
 
 def assert_matches_transformers(checkpoint, bundle, engine, steps, tolerance=2e-3):
-    model = transformers.T5ForConditionalGeneration.from_pretrained(checkpoint, attn_implementation="eager").eval()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(checkpoint, attn_implementation="eager").eval()
     heads = bundle.manifest.alignment_heads.link
-    for source, prefix, wanted, reply, row in random_walk(engine, 150, steps):
+    for source, prefix, wanted, reply, row in random_walk(engine, 150, steps, bundle.manifest.tokenizer.start_id):
         with torch.no_grad():
             expected = model(torch.tensor([source]), decoder_input_ids=torch.tensor([prefix]), output_attentions=True)
+        if model.config.model_type == "marian":
+            expected.logits[..., model.config.pad_token_id] = -1e9  # as its generation config does
         scores = expected.logits[0, -1].log_softmax(-1).numpy()
         np.testing.assert_allclose(reply.wanted_scores[row], scores[wanted], atol=tolerance)
         np.testing.assert_allclose(reply.top_scores[row], np.sort(scores)[::-1][:5], atol=tolerance)

@@ -33,7 +33,7 @@ def encode_source(words: Words, direction: Direction) -> Encoded:
     return encoded
 
 
-def _encode_target(words: Words, direction: Direction) -> Encoded:
+def encode_target(words: Words, direction: Direction) -> Encoded:
     spelled = [direction.target.encode(direction.fold(word) or "?") for word in words]
     return _concatenate([direction.vocabulary.start_id], spelled)
 
@@ -51,19 +51,37 @@ def align(engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Wor
     numbered = enumerate(pairs, 1)
     while chunk := list(islice(numbered, _SORTED_TOGETHER)):
         encoded = [
-            (encode_source(source, direction), _encode_target(target, direction)) for _, (source, target) in chunk
+            (encode_source(source, direction), encode_target(target, direction)) for _, (source, target) in chunk
         ]
         for (line, _), (source, target) in zip(chunk, encoded, strict=True):
             if (length := max(len(source.ids), len(target.ids))) > MAX_TOKENS:
                 raise InputError(f"line {line}: {length} subwords are too many to align; the limit is {MAX_TOKENS}")
-        links: dict[int, Links] = {}
-        for batch in _batches(encoded):
-            for index, attention in zip(batch, _read(engine, [encoded[index] for index in batch]), strict=True):
-                links[index] = _links(*encoded[index], attention)
+        read = read_attention(engine, encoded)
+        links = {index: links_from(*encoded[index], attention[:, LINK]) for index, attention in read}
         yield from (links[index] for index in range(len(chunk)))
 
 
-def _batches(pairs: list[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
+def read_attention(engine: Engine, pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[tuple[int, Floats]]:
+    """Feed each target in. Yields, in any order, each pair's index and attention [target ids, kinds, source ids]."""
+    for batch in _batches(pairs):
+        yield from zip(batch, _read(engine, [pairs[index] for index in batch]), strict=True)
+
+
+def single_rows(sources: Sequence[Encoded], kept: list[int], tokens: list[int], position: int) -> StepRequest:
+    """A step with one row for each sentence. They all join at position 0."""
+    return StepRequest(
+        kept=kept if position else [],
+        joining=[] if position else [source.ids for source in sources],
+        row_counts=np.ones(len(kept), np.int64),
+        tokens=np.array(tokens, np.int64),
+        parents=np.array(kept, np.int64),
+        positions=np.full(len(kept), position, np.int64),
+        wanted=np.zeros((len(kept), 1), np.int64),
+        top=1,
+    )
+
+
+def _batches(pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
     batch, size = list[int](), 0
     for index in sorted(range(len(pairs)), key=lambda index: len(pairs[index][0].ids)):
         batch.append(index)
@@ -76,29 +94,19 @@ def _batches(pairs: list[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
 
 
 def _read(engine: Engine, pairs: list[tuple[Encoded, Encoded]]) -> list[Floats]:
-    """Feed each target in, and return its link attention, [target ids, source ids]."""
-    attention = [np.zeros((len(target.ids), len(source.ids)), np.float32) for source, target in pairs]
+    sources, rows = [source for source, _ in pairs], [list[Floats]() for _ in pairs]
     running = list(range(len(pairs)))
     with closing(engine.open()) as decoding:
         for position in range(max(len(target.ids) for _, target in pairs)):
             kept = [row for row, index in enumerate(running) if position < len(pairs[index][1].ids)]
             running = [running[row] for row in kept]
-            request = StepRequest(
-                kept=kept if position else [],
-                joining=[] if position else [source.ids for source, _ in pairs],
-                row_counts=np.ones(len(kept), np.int64),
-                tokens=np.array([pairs[index][1].ids[position] for index in running], np.int64),
-                parents=np.array(kept, np.int64),
-                positions=np.full(len(kept), position, np.int64),
-                wanted=np.zeros((len(kept), 1), np.int64),
-                top=1,
-            )
-            for index, row in zip(running, decoding.step(request).attention[:, LINK], strict=True):
-                attention[index][position] = row[: attention[index].shape[1]]
-    return attention
+            request = single_rows(sources, kept, [pairs[index][1].ids[position] for index in running], position)
+            for index, row in zip(running, decoding.step(request).attention, strict=True):
+                rows[index].append(row[:, : len(sources[index].ids)])
+    return [np.stack(attention) for attention in rows]
 
 
-def _links(source: Encoded, target: Encoded, attention: Floats) -> Links:
+def links_from(source: Encoded, target: Encoded, attention: Floats) -> Links:
     if not source.words or not target.words:
         return []
     by_source = np.add.reduceat(attention[:, :-1], [word.start for word in source.words], axis=1)

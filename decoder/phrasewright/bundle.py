@@ -8,20 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from phrasewright.errors import InputError, ModelError, first_problem
+from phrasewright.errors import ModelError, first_problem
+from phrasewright.languages import LanguagePair, choose_pair
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 
 Precision = Literal["int8", "float16", "float32"]
 Head = tuple[int, int, float]  # layer, head, weight
-
-
-class LanguagePair(BaseModel, frozen=True):
-    source: str
-    target: str
-    prefix: list[int]  # token ids that select this pair, put before the source
-    lexicon: str | None = None
 
 
 class AlignmentHeads(BaseModel, frozen=True):
@@ -37,11 +31,16 @@ class Graphs(BaseModel, frozen=True):
 
 
 class Tokenizer(BaseModel, frozen=True):
-    source: str
+    source: str  # a SentencePiece model
     target: str
+    source_ids: str | None = None  # a JSON file of each piece's id, where those are not SentencePiece's own
+    target_ids: str | None = None
     start_id: int
     end_id: int
-    unknown_id: int
+
+    @property
+    def files(self) -> list[str]:
+        return sorted({name for name in (self.source, self.target, self.source_ids, self.target_ids) if name})
 
 
 class Shape(BaseModel, frozen=True):
@@ -93,24 +92,7 @@ class Bundle:
         return cls(folder, manifest)
 
     def pair(self, source: str | None, target: str) -> LanguagePair:
-        """Find a language pair. With no source, the target must identify it."""
-        pairs = self.manifest.languages
-        found = [
-            pair
-            for pair in pairs
-            if pair.target == base_language(target) and (not source or pair.source == base_language(source))
-        ]
-        if len(found) == 1:
-            return found[0]
-        offered = ", ".join(f"{pair.source} to {pair.target}" for pair in pairs)
-        if found:
-            raise InputError(f"the source language is needed: model {self.manifest.name} offers {offered}")
-        asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
-        raise InputError(f"unknown language: model {self.manifest.name} cannot translate {asked}; it offers {offered}")
-
-
-def base_language(code: str) -> str:
-    return code.strip().replace("_", "-").split("-")[0].lower()
+        return choose_pair(self.manifest.languages, self.manifest.name, source, target)
 
 
 def file_sha256(path: Path) -> str:

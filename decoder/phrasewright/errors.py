@@ -15,6 +15,10 @@ class ModelError(PhrasewrightError):
     """A checkpoint or bundle cannot be found, read or run."""
 
 
+class FetchError(ModelError):
+    """The hub does not give a checkpoint."""
+
+
 class UnavailableError(PhrasewrightError):
     """Triton cannot be reached, or it lost a batch. Trying again later may work."""
 

@@ -11,18 +11,43 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle, Precision
-from phrasewright.errors import ModelError
+from phrasewright.errors import InputError, ModelError
+from phrasewright.languages import base_language, is_language_code
 
 log = logging.getLogger("phrasewright")
 
 DEFAULT_MODEL = "google-t5/t5-small"
+TRAINED_BUNDLE = "bundle"  # inside a training run's folder
+
+_DEFAULT_PAIRS = [("en", "de"), ("en", "fr"), ("en", "ro")]
+
+
+def default_model(source: str | None, target: str) -> str:
+    """T5 where it has the pair, and otherwise the OPUS-MT model of that name."""
+    for code in filter(None, (source, target)):
+        if not is_language_code(code):
+            raise InputError(f"unknown language: {code!r} is not a code such as de or de-DE")
+    pair = base_language(source or "en"), base_language(target)
+    if pair[0] == pair[1]:
+        raise InputError(f"the source language is {'the target language' if source else 'needed'}: give it with --from")
+    return DEFAULT_MODEL if pair in _DEFAULT_PAIRS else f"Helsinki-NLP/opus-mt-{pair[0]}-{pair[1]}"
+
+
+def checkpoint_of(model: str) -> str:
+    """For a bundle, where it was exported from; for a training run, its checkpoint."""
+    if (Path(model) / "checkpoint" / "config.json").exists():
+        return str(Path(model) / "checkpoint")
+    return Bundle.open(Path(model)).manifest.checkpoint if (Path(model) / MANIFEST_NAME).exists() else model
 
 
 def resolve_model(model: str | os.PathLike[str], precision: Precision = "int8") -> Bundle:
-    """`model` is a bundle, a checkpoint's folder or a hub name. A bundle keeps its own precision."""
+    """`model` is a bundle, a checkpoint's or a training run's folder, or a hub name. A bundle keeps its precision."""
     name, folder = os.fspath(model), Path(model)
     if (folder / MANIFEST_NAME).exists():
         return Bundle.open(folder)
+    if (folder / TRAINED_BUNDLE / MANIFEST_NAME).exists():
+        trained = Bundle.open(folder / TRAINED_BUNDLE)
+        return trained if trained.manifest.precision == precision else resolve_model(checkpoint_of(name), precision)
     if folder.is_dir() and not (folder / "config.json").exists():
         raise ModelError(f"{folder} is neither a bundle (no {MANIFEST_NAME}) nor a checkpoint (no config.json)")
     if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):

@@ -60,9 +60,12 @@ class Translator:
             raise InputError(f"threads must be at least 1, not {threads}")
         self._bundle = resolve_model(model, default_precision(device, triton))
         if not self._bundle.manifest.calibrated:
-            log.warning("warning: %s has no calibration, so omissions get a constant price", self._bundle.manifest.name)
+            log.warning(
+                "warning: %s has no calibration, so omissions get a constant price; see `phrasewright calibrate`",
+                self._bundle.manifest.name,
+            )
         self._directions = Directions(self._bundle)
-        self._lexer = Lexer(self._directions.source.carries, identifiers, patterns)
+        self._lexer = Lexer(self._directions.source.carries, identifiers, patterns, self._directions.source.is_unspaced)
         self._settings = Settings()
         self._engine = self._open_engine(device, triton)
         capacity = _GPU_BATCH_TOKENS if self._bundle.manifest.precision == "float16" else _BATCH_TOKENS

@@ -3,12 +3,13 @@
 import numpy as np
 
 from phrasewright_export.layers import MASKED, Layers
+from phrasewright_export.weights import Linear, Stack, side_by_side
 
 
 def build_encoder(layers: Layers) -> None:
     g, checkpoint = layers.graph, layers.checkpoint
-    shape, stack = checkpoint.shape, checkpoint.encoder
-    heads = np.arange(shape.heads, dtype=np.int64)
+    shape, stack, decoder = checkpoint.shape, checkpoint.encoder, checkpoint.decoder
+    heads = np.arange(stack.heads, dtype=np.int64)
     ids = g.input("ids", np.int64, ["N", "L"])
     mask = g.input("mask", np.int64, ["N", "L"])
     span = g.size(ids, 1)
@@ -18,13 +19,13 @@ def build_encoder(layers: Layers) -> None:
     real = g("Reshape", g("NonZero", flat_mask), [-1])  # [tokens] places in N * L
     packed = g("Reshape", g("Sub", g("CumSum", flat_mask, 0), 1), g("Shape", mask))  # [N, L] places in tokens
 
-    def spread(part: int, parts: int) -> str:  # [N, H, L] indices into [tokens * parts * H, D]
-        first = g("Mul", g("Unsqueeze", packed, [1]), parts * shape.heads)
-        return g("Add", first, (heads + part * shape.heads)[:, None])
+    def spread(part: int, parts: int, side: Stack) -> str:  # [N, H, L] indices into [tokens * parts * H, D]
+        first = g("Mul", g("Unsqueeze", packed, [1]), parts * side.heads)
+        return g("Add", first, np.arange(part * side.heads, (part + 1) * side.heads, dtype=np.int64)[:, None])
 
     column = g("Unsqueeze", real, [1])
     sentence = g("Div", column, span)
-    head_start = g("Mul", g("Add", g("Mul", sentence, shape.heads), heads), span)
+    head_start = g("Mul", g("Add", g("Mul", sentence, stack.heads), heads), span)
     repack = g("Add", head_start, g("Sub", column, g("Mul", sentence, span)))  # [tokens, H] indices into [N * H * L, D]
 
     reach = len(stack.distance_bias) // 2
@@ -34,27 +35,31 @@ def build_encoder(layers: Layers) -> None:
     padding = g("Mul", g("Sub", 1.0, g.cast(g("Unsqueeze", mask, [1, 2]), np.float32)), MASKED)
     bias = g("Add", by_distance, padding)
 
-    x = layers.embed(g("Gather", g("Reshape", ids, [-1]), real))
-    thirds = [spread(part, 3) for part in range(3)]
+    x = layers.embed(stack, g("Gather", g("Reshape", ids, [-1]), real), g("Mod", real, span))
+    thirds = [spread(part, 3, stack) for part in range(3)]
     for index, layer in enumerate(stack.layers):
         name, block = f"{index}.self", layer.self_attention
-        matrix = np.hstack([block.query, block.key, block.value])
-        projected = layers.split_heads(layers.linear(f"{name}.qkv", layers.norm(name, x, block.norm), matrix))
+        qkv = side_by_side([block.query, block.key, block.value])
+        projected = layers.split_heads(
+            layers.linear(f"{name}.qkv", layers.block_input(name, x, block.norm), qkv), stack
+        )
         queries, keys, values = (g("Gather", projected, third) for third in thirds)
         context, _ = layers.attend(queries, g("Transpose", keys, perm=[0, 1, 3, 2]), values, bias)
-        context = layers.join_heads(g("Gather", g("Reshape", context, [-1, shape.head_size]), repack))
-        x = g("Add", x, layers.linear(f"{name}.output", context, block.output, may_overflow=True))
+        context = layers.join_heads(g("Gather", g("Reshape", context, [-1, stack.head_size]), repack), stack)
+        output = layers.linear(f"{name}.output", context, block.output, may_overflow=True)
+        x = layers.block_output(name, x, output, block.norm)
         x = layers.feed_forward(f"{index}.feed_forward", x, layer.feed_forward)
     x = layers.norm("final", x, stack.final_norm)
     g.output("states", g("Gather", x, packed), np.float32, ["N", "L", shape.width])
 
-    crossing = [layer.cross_attention for layer in checkpoint.decoder.layers if layer.cross_attention]
-    by_layer = g("Concat", *(g("Unsqueeze", spread(part, shape.layers), [0]) for part in range(shape.layers)), axis=0)
+    crossing = [layer.cross_attention for layer in decoder.layers if layer.cross_attention]
+    places_by_layer = [g("Unsqueeze", spread(part, shape.layers, decoder), [0]) for part in range(shape.layers)]
+    by_layer = g("Concat", *places_by_layer, axis=0)
 
-    def memory(name: str, matrix: np.typing.NDArray[np.float32]) -> str:  # [layers, N, H, L, D]
-        return g("Gather", layers.split_heads(layers.linear(name, x, matrix)), by_layer)
+    def memory(name: str, parts: list[Linear]) -> str:  # [layers, N, H, L, D]
+        return g("Gather", layers.split_heads(layers.linear(name, x, side_by_side(parts)), decoder), by_layer)
 
-    keys = g("Transpose", memory("memory.keys", np.hstack([block.key for block in crossing])), perm=[0, 1, 2, 4, 3])
-    values = memory("memory.values", np.hstack([block.value for block in crossing]))
+    keys = g("Transpose", memory("memory.keys", [block.key for block in crossing]), perm=[0, 1, 2, 4, 3])
+    values = memory("memory.values", [block.value for block in crossing])
     g.output("memory_keys", keys, layers.cache_type, [shape.layers, "N", shape.heads, shape.head_size, "L"])
     g.output("memory_values", values, layers.cache_type, [shape.layers, "N", shape.heads, "L", shape.head_size])

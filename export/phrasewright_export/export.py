@@ -2,47 +2,38 @@
 
 import logging
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-
-from huggingface_hub import snapshot_download
 
 from phrasewright.bundle import Precision
 from phrasewright.errors import ModelError
-from phrasewright_export import t5
-from phrasewright_export.calibration import guessed_calibration, shipped_calibration
+from phrasewright_export.calibration import Calibration, known_calibration
+from phrasewright_export.checkpoints import fetch_checkpoint, load_checkpoint
+from phrasewright_export.probing import calibrate_by_probing
+from phrasewright_export.weights import Checkpoint
 from phrasewright_export.writer import write_bundle
 
 log = logging.getLogger("phrasewright")
 
-_HUB_FILES = ["config.json", "spiece.model", "model*.safetensors"]
+# Gets the checkpoint, the calibration that it has if any, and a scratch folder.
+Calibrate = Callable[[Checkpoint, Calibration | None, Path], Calibration]
 
 
-def export_bundle(model: str, destination: Path, precision: Precision, *, first_pass: bool = True) -> None:
-    """Without `first_pass`, an int8 bundle scores the whole vocabulary."""
+def export_bundle(model: str, destination: Path, precision: Precision, calibrate: Calibrate | None = None) -> None:
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise ModelError(f"{destination} exists already; choose a new or empty folder")
-    checkpoint = t5.load(fetch_checkpoint(model))
-    calibration = shipped_calibration(checkpoint)
-    if calibration is None:
-        log.warning("warning: %s has no calibration, so its alignment heads are a guess", model)
-        calibration = guessed_calibration(checkpoint)
-    if not first_pass:
-        calibration = calibration.model_copy(update={"spread": None})
-    log.info("Building the %s bundle of %s", precision, model)
+    folder = fetch_checkpoint(model)
+    checkpoint = load_checkpoint(folder)
     origin = str(Path(model).resolve()) if Path(model).is_dir() else model
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{destination.name}.", dir=destination.parent) as scratch:
+        calibration = known_calibration(folder, checkpoint)
+        if calibrate:
+            calibration = calibrate(checkpoint, calibration, Path(scratch))
+        calibration = calibration or calibrate_by_probing(checkpoint, model, Path(scratch))
+        if calibration.checkpoint_digest != checkpoint.digest:
+            raise ModelError(f"the calibration is for other weights than those of {model}")
+        log.info("Building the %s bundle of %s", precision, model)
         draft = Path(scratch) / "bundle"
         write_bundle(draft, origin, checkpoint, calibration, precision)
         draft.replace(destination)
-
-
-def fetch_checkpoint(model: str) -> Path:
-    if Path(model).is_dir():
-        return Path(model)
-    log.info("Fetching %s", model)
-    try:
-        return Path(snapshot_download(model, allow_patterns=_HUB_FILES))
-    except Exception as error:  # the hub client raises its own errors, its HTTP library's and the system's
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ModelError(f"model {model!r} is not a folder, and it cannot be fetched from the hub: {reason}") from error

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from phrasewright.bundle import Precision
 from phrasewright.search.protocol import Floats
 from phrasewright_export.graph import Graph
-from phrasewright_export.weights import Checkpoint, FeedForward
+from phrasewright_export.weights import Checkpoint, FeedForward, Linear, Norm, Stack
 
 MASKED = -1e9
 _TINY = 1e-20  # keeps an all-zero row from being divided by zero
@@ -33,32 +33,50 @@ class Layers:
         self.precision = precision
         self.cache_type = np.float16 if precision == "float16" else np.float32
 
-    def embed(self, ids: str) -> str:
+    def embed(self, stack: Stack, ids: str, places: str) -> str:
         g = self.graph
-        table = self.checkpoint.embedding.astype(np.float32 if self.precision == "float32" else np.float16)
-        return g.cast(g("Gather", g.weight("embedding", table), ids), np.float32)
+        table = stack.embedding.astype(np.float32 if self.precision == "float32" else np.float16)
+        x = g.cast(g("Gather", g.weight("embedding", table), ids), np.float32)
+        if stack.positions is None:
+            return x
+        # Text is split well below the table's length, so running past it need not be exact, only safe.
+        places = g("Min", places, len(stack.positions) - 1)
+        return g("Add", x, g("Gather", g.weight("position_table", stack.positions), places))
 
-    def norm(self, name: str, x: str, scale: Floats) -> str:
-        g = self.graph
-        weight = g.weight(f"{name}.norm", scale)
-        return g("SimplifiedLayerNormalization", x, weight, axis=-1, epsilon=self.checkpoint.norm_epsilon)
+    def norm(self, name: str, x: str, norm: Norm | None) -> str:
+        if norm is None:
+            return x
+        g, epsilon = self.graph, self.checkpoint.norm_epsilon
+        scale = g.weight(f"{name}.norm", norm.scale)
+        if norm.shift is None:
+            return g("SimplifiedLayerNormalization", x, scale, axis=-1, epsilon=epsilon)
+        return g("LayerNormalization", x, scale, g.weight(f"{name}.shift", norm.shift), axis=-1, epsilon=epsilon)
 
-    def linear(self, name: str, x: str, matrix: Floats, *, may_overflow: bool = False) -> str:
+    def block_input(self, name: str, x: str, norm: Norm) -> str:
+        return self.norm(name, x, norm) if self.checkpoint.norms_first else x
+
+    def block_output(self, name: str, x: str, branch: str, norm: Norm) -> str:
+        total = self.graph("Add", x, branch)
+        return total if self.checkpoint.norms_first else self.norm(name, total, norm)
+
+    def linear(self, name: str, x: str, layer: Linear, *, may_overflow: bool = False) -> str:
         """`may_overflow` marks products that exceed float16's range in T5; they stay in float32."""
         g = self.graph
         if self.precision == "int8":
-            return g("Mul", *self.int8_product(name, x, matrix))
-        if self.precision == "float16" and not may_overflow:
-            return g.cast(g("MatMul", g.cast(x, np.float16), g.weight(name, matrix.astype(np.float16))), np.float32)
-        return g("MatMul", x, g.weight(name, matrix))
+            product = g("Mul", *self.int8_product(name, x, layer.matrix))
+        elif self.precision == "float16" and not may_overflow:
+            matrix = g.weight(name, layer.matrix.astype(np.float16))
+            product = g.cast(g("MatMul", g.cast(x, np.float16), matrix), np.float32)
+        else:
+            product = g("MatMul", x, g.weight(name, layer.matrix))
+        return product if layer.bias is None else g("Add", product, g.weight(f"{name}.bias", layer.bias))
 
-    def split_heads(self, x: str) -> str:
+    def split_heads(self, x: str, stack: Stack) -> str:
         """[rows, n * head_size] to [rows * n, head_size], from which one Gather can both select and transpose."""
-        return self.graph("Reshape", self.graph.cast(x, self.cache_type), [-1, self.checkpoint.shape.head_size])
+        return self.graph("Reshape", self.graph.cast(x, self.cache_type), [-1, stack.head_size])
 
-    def join_heads(self, x: str) -> str:
-        shape = self.checkpoint.shape
-        return self.graph.cast(self.graph("Reshape", x, [-1, shape.heads * shape.head_size]), np.float32)
+    def join_heads(self, x: str, stack: Stack) -> str:
+        return self.graph.cast(self.graph("Reshape", x, [-1, stack.heads * stack.head_size]), np.float32)
 
     def attend(self, queries: str, keys: str, values: str, bias: str) -> tuple[str, str]:
         """Queries [B, H, Q, D], keys [B, H, D, K] and values [B, H, K, D] give the context and the weights."""
@@ -72,23 +90,31 @@ class Layers:
 
     def feed_forward(self, name: str, x: str, block: FeedForward) -> str:
         g = self.graph
-        normed = self.norm(name, x, block.norm)
-        relu = self.checkpoint.activation == "relu"
-        if self.precision == "int8" and relu and block.gate is None:
+        entering = self.block_input(name, x, block.norm)
+        is_plain_relu = self.checkpoint.activation == "relu" and block.gate is None and block.inner.bias is None
+        if self.precision == "int8" and is_plain_relu:
             # A row's scale passes through ReLU, and quantizing to unsigned bytes is the ReLU.
-            inner, inner_scale = self.int8_product(f"{name}.inner", normed, block.inner)
-            output, scale = self.int8_product(f"{name}.output", inner, block.output, rectify=True)
-            return g("Add", x, g("Mul", output, g("Mul", scale, inner_scale)))
-        inner = self.linear(f"{name}.inner", normed, block.inner)
-        inner = g("Relu", inner) if relu else self._gelu(inner)
+            inner, inner_scale = self.int8_product(f"{name}.inner", entering, block.inner.matrix)
+            output, scale = self.int8_product(f"{name}.output", inner, block.output.matrix, rectify=True)
+            return self.block_output(name, x, g("Mul", output, g("Mul", scale, inner_scale)), block.norm)
+        inner = self._activate(self.linear(f"{name}.inner", entering, block.inner))
         if block.gate is not None:
-            inner = g("Mul", inner, self.linear(f"{name}.gate", normed, block.gate))
-        return g("Add", x, self.linear(f"{name}.output", inner, block.output, may_overflow=True))
+            inner = g("Mul", inner, self.linear(f"{name}.gate", entering, block.gate))
+        output = self.linear(f"{name}.output", inner, block.output, may_overflow=True)
+        return self.block_output(name, x, output, block.norm)
 
-    def _gelu(self, x: str) -> str:
-        g = self.graph
-        cubic = g("Add", x, g("Mul", g("Mul", g("Mul", x, x), x), 0.044715))
-        return g("Mul", g("Mul", x, 0.5), g("Add", g("Tanh", g("Mul", cubic, math.sqrt(2 / math.pi))), 1.0))
+    def _activate(self, x: str) -> str:
+        g, activation = self.graph, self.checkpoint.activation
+        if activation == "relu":
+            return g("Relu", x)
+        if activation == "silu":
+            return g("Mul", x, g("Sigmoid", x))
+        if activation == "gelu":
+            curve = g("Erf", g("Div", x, math.sqrt(2)))
+        else:
+            cubic = g("Add", x, g("Mul", g("Mul", g("Mul", x, x), x), 0.044715))
+            curve = g("Tanh", g("Mul", cubic, math.sqrt(2 / math.pi)))
+        return g("Mul", g("Mul", x, 0.5), g("Add", curve, 1.0))
 
     def int8_product(self, name: str, x: str, matrix: Floats, *, rectify: bool = False) -> tuple[str, str]:
         """The product, and the factor [rows, 1] that it still lacks.

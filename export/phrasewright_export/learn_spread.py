@@ -14,10 +14,9 @@ import transformers
 from safetensors.numpy import save_file
 from tqdm import tqdm
 
-from phrasewright_export import t5
-from phrasewright_export.calibration import Calibration
-from phrasewright_export.export import fetch_checkpoint
-from phrasewright_export.learn import read_corpus
+from phrasewright.files.corpora import Corpus
+from phrasewright_export.calibration import read_calibration
+from phrasewright_export.checkpoints import fetch_checkpoint, load_checkpoint
 
 _BATCH = 32
 _LONGEST_SENTENCE = 200  # characters
@@ -25,19 +24,19 @@ _LONGEST_SENTENCE = 200  # characters
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m phrasewright_export.learn_spread", description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder of NAME.en.gz and NAME.de.gz files")
+    parser.add_argument("corpus", help="a folder of NAME.en.gz and NAME.de.gz files")
     parser.add_argument("calibration", type=Path, help="the calibration to add to; the spread goes beside it")
     parser.add_argument("--model", required=True)
     parser.add_argument("--sentences-per-file", type=int, default=64, help="for each target language")
     arguments = parser.parse_args()
 
     folder = fetch_checkpoint(arguments.model)
-    checkpoint = t5.load(folder)
+    checkpoint = load_checkpoint(folder)
     model: Any = transformers.T5ForConditionalGeneration.from_pretrained(folder)
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
     sampler, batches = random.Random(0), []
-    for pairs in read_corpus(arguments.corpus, "en", "de"):
-        short = [source for source, _ in pairs if len(source) <= _LONGEST_SENTENCE]
+    for part in Corpus.find([arguments.corpus], "en", "de").parts:
+        short = [source for source, _ in Corpus((part,), "en", "de") if len(source) <= _LONGEST_SENTENCE]
         for pair in checkpoint.languages:
             sample = sorted(sampler.sample(short, arguments.sentences_per_file), key=len)
             encoded = [pair.prefix + ids for ids in tokenizer(sample).input_ids]
@@ -55,7 +54,7 @@ def main() -> None:
 
     path = arguments.calibration.with_suffix(".spread.safetensors")
     save_file({"spread": (spread / np.abs(spread).max()).astype(np.float16, order="C")}, path)
-    calibration = Calibration.model_validate_json(arguments.calibration.read_bytes())
+    calibration = read_calibration(arguments.calibration)
     updated = calibration.model_copy(update={"spread": path.name})
     arguments.calibration.write_text(updated.model_dump_json() + "\n", encoding="utf-8")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from phrasewright.search.protocol import Floats
 from phrasewright_export.layers import Layers
-from phrasewright_export.weights import Checkpoint
+from phrasewright_export.weights import Checkpoint, Linear
 
 _RANK = 224
 _CANDIDATES = 64  # at least the widest beam and its spare tokens
@@ -42,9 +42,11 @@ def _low_rank_factors(checkpoint: Checkpoint, spread: Floats) -> tuple[Floats, F
 
     The states' second moment is proportional to spread @ spread.T. The final norm fixes its scale.
     """
-    spread = spread / np.sqrt(np.square(spread / checkpoint.decoder.final_norm[:, None]).sum(axis=1).mean())
+    norm, output = checkpoint.decoder.final_norm, checkpoint.output.matrix
+    assert norm and checkpoint.output.bias is None, "only T5 checkpoints have a spread"
+    spread = spread / np.sqrt(np.square(spread / norm.scale[:, None]).sum(axis=1).mean())
     # Adding one number to every logit changes nothing, so no rank is spent on their mean.
-    whitened = spread.T @ (checkpoint.output - checkpoint.output.mean(axis=1, keepdims=True))
+    whitened = spread.T @ (output - output.mean(axis=1, keepdims=True))
     energies, directions = np.linalg.eigh((whitened @ whitened.T).astype(np.float64))
     # Each factor takes half of a direction's scale, which keeps both within int8's range.
     basis, balance = directions[:, 1 - _RANK :], energies[1 - _RANK :] ** 0.25
@@ -61,7 +63,7 @@ def _first_pass(layers: Layers, x: str, spread: Floats) -> str:
     # One constant feature carries the benefit of the doubt through the same product.
     bonus = _BENEFIT_OF_DOUBT * (errors - errors.mean())
     constant = float(np.abs(bonus).max() / np.abs(up).max(axis=0).mean())
-    reduced = g("Pad", layers.linear("output.down", x, down), [0, 0, 0, 1], constant)
+    reduced = g("Pad", layers.linear("output.down", x, Linear(down)), [0, 0, 0, 1], constant)
     up = np.vstack([up, bonus / np.float32(constant)])
     size = up.shape[1]
     blocks = -(-size // _BLOCK)
@@ -76,6 +78,6 @@ def _first_pass(layers: Layers, x: str, spread: Floats) -> str:
 
 def _exact_logits(layers: Layers, x: str, tokens: str) -> str:
     g = layers.graph
-    table = g.weight("output.rows", layers.checkpoint.output.T.astype(np.float16))
+    table = g.weight("output.rows", layers.checkpoint.output.matrix.T.astype(np.float16))
     rows = g.cast(g("Gather", table, tokens), np.float32)  # [R, tokens, width]
     return g("Squeeze", g("MatMul", g("Unsqueeze", x, [1]), g("Transpose", rows, perm=[0, 2, 1])), [1])

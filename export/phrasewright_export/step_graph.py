@@ -11,7 +11,7 @@ import numpy as np
 from phrasewright.search.protocol import Floats
 from phrasewright_export.layers import MASKED, Layers
 from phrasewright_export.output_layer import build_output
-from phrasewright_export.weights import Attention
+from phrasewright_export.weights import Attention, side_by_side
 
 
 class Caches(Protocol):
@@ -33,7 +33,7 @@ class Caches(Protocol):
 def build_step(layers: Layers, caches: Caches, head_mixes: Floats, spread: Floats | None) -> None:
     """`head_mixes` [kinds, layers, H] weighs the cross-attention heads into each kind of attention returned."""
     g, stack = layers.graph, layers.checkpoint.decoder
-    x = layers.embed(g.input("tokens", np.int64, ["R"]))
+    x = layers.embed(stack, g.input("tokens", np.int64, ["R"]), g("Reshape", caches.positions, [-1]))
     self_attention = _SelfAttention(layers, caches)
     cross_attention = _CrossAttention(layers, caches, head_mixes)
     for index, layer in enumerate(stack.layers):
@@ -62,8 +62,10 @@ class _SelfAttention:
     def __call__(self, index: int, x: str, block: Attention) -> str:
         layers, g, shape = self._layers, self._layers.graph, self._layers.checkpoint.shape
         name = f"{index}.self"
-        matrix = np.hstack([block.query, block.key, block.value])
-        projected = g.cast(layers.linear(f"{name}.qkv", layers.norm(name, x, block.norm), matrix), layers.cache_type)
+        qkv = side_by_side([block.query, block.key, block.value])
+        projected = g.cast(
+            layers.linear(f"{name}.qkv", layers.block_input(name, x, block.norm), qkv), layers.cache_type
+        )
         by_head = g("Reshape", projected, [-1, 3 * shape.heads, 1, shape.head_size])
         query, key, value = g.several(3, "Split", by_head, axis=1)
         keys, values = self._caches.past(2 * index), self._caches.past(2 * index + 1)
@@ -74,8 +76,14 @@ class _SelfAttention:
         scores = g("Concat", newest, g("MatMul", query, g("Transpose", keys, perm=[0, 1, 3, 2])), axis=3)
         weights = g.cast(layers.attention_weights(scores, self._bias), layers.cache_type)
         on_newest, on_past = g.several(2, "Split", weights, self._split, axis=3)
-        context = layers.join_heads(g("Add", g("MatMul", on_past, values), g("Mul", on_newest, value)))
-        return g("Add", x, layers.linear(f"{name}.output", context, block.output, may_overflow=True))
+        context = g("Add", g("MatMul", on_past, values), g("Mul", on_newest, value))
+        return _leave(layers, name, x, context, block)
+
+
+def _leave(layers: Layers, name: str, x: str, context: str, block: Attention) -> str:
+    joined = layers.join_heads(context, layers.checkpoint.decoder)
+    output = layers.linear(f"{name}.output", joined, block.output, may_overflow=True)
+    return layers.block_output(name, x, output, block.norm)
 
 
 class _CrossAttention:
@@ -100,12 +108,13 @@ class _CrossAttention:
     def __call__(self, index: int, x: str, block: Attention) -> str:
         layers, g = self._layers, self._layers.graph
         name = f"{index}.cross"
-        queries = layers.split_heads(layers.linear(f"{name}.query", layers.norm(name, x, block.norm), block.query))
+        projected = layers.linear(f"{name}.query", layers.block_input(name, x, block.norm), block.query)
+        queries = layers.split_heads(projected, layers.checkpoint.decoder)
         context, weights = layers.attend(g("Gather", queries, self._to_grid), *self._caches.memory(index), self._bias)
         if self._head_mixes[:, index].any():
             self._mixed.append(g("MatMul", self._head_mixes[:, index], g("Reshape", weights, [0, 0, -1])))
         context = g("Gather", g("Reshape", context, [-1, layers.checkpoint.shape.head_size]), self._to_rows)
-        return g("Add", x, layers.linear(f"{name}.output", layers.join_heads(context), block.output, may_overflow=True))
+        return _leave(layers, name, x, context, block)
 
     def mixed(self) -> str:
         """[R, kinds, L]"""

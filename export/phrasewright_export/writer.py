@@ -8,7 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Graphs, Manifest, Precision, file_sha256
-from phrasewright_export.calibration import Calibration, shipped_lexicon, shipped_spread
+from phrasewright.languages import base_language
+from phrasewright.search.protocol import Floats
+from phrasewright_export.calibration import Calibration, head_mixes, shipped_spread
+from phrasewright_export.checkpoints import CALIBRATION_NAME
 from phrasewright_export.empty_graph import build_empty
 from phrasewright_export.encoder_graph import build_encoder
 from phrasewright_export.graph import Graph, WeightFile
@@ -22,17 +25,26 @@ _ROLES = ("encoder", "step", "empty")
 
 
 def write_bundle(
-    folder: Path, origin: str, checkpoint: Checkpoint, calibration: Calibration, precision: Precision
+    folder: Path,
+    origin: str,
+    checkpoint: Checkpoint,
+    calibration: Calibration,
+    precision: Precision,
+    mixes: Floats | None = None,
 ) -> None:
-    """`origin` is the checkpoint's hub name or its folder's absolute path."""
-    name = Path(origin).name if Path(origin).is_absolute() else origin
+    """`origin` is the checkpoint's hub name or its folder's absolute path. `mixes` replaces the calibration's heads."""
+    name = origin
+    if (path := Path(origin)).is_absolute():
+        name = path.parent.name if path.name == "checkpoint" else path.name  # a training run is named after its folder
     models = folder / "models"
-    _write_graphs(models, checkpoint, calibration, precision)
-    for file_name, path in checkpoint.tokenizer_files.items():
-        shutil.copyfile(path, folder / file_name)
-    lexicons = {language: f"lexicon.{language}.txt" for language in calibration.lexicons}
-    for language, shipped_name in calibration.lexicons.items():
-        (folder / lexicons[language]).write_bytes(shipped_lexicon(shipped_name))
+    mixes = head_mixes(calibration.heads, checkpoint.shape) if mixes is None else mixes
+    _write_graphs(models, checkpoint, calibration, precision, mixes)
+    for file_name, original in checkpoint.tokenizer_files.items():
+        shutil.copyfile(original, folder / file_name)
+    lexicons = {language: f"lexicon.{language}.txt" for language in calibration.lexicons if language.isalpha()}
+    for language, file_name in lexicons.items():
+        (folder / file_name).write_text("\n".join(calibration.lexicons[language]) + "\n", encoding="utf-8")
+    (folder / CALIBRATION_NAME).write_text(calibration.model_dump_json() + "\n", encoding="utf-8")
 
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     digests = [file_sha256(folder / file) for file in files]
@@ -50,7 +62,10 @@ def write_bundle(
         fingerprint=fingerprint,
         precision=precision,
         shape=checkpoint.shape,
-        languages=[pair.model_copy(update={"lexicon": lexicons.get(pair.target)}) for pair in checkpoint.languages],
+        languages=[
+            pair.model_copy(update={"lexicon": lexicons.get(base_language(pair.target))})
+            for pair in checkpoint.languages
+        ],
         tokenizer=checkpoint.tokenizer,
         graphs=Graphs(
             encoder=f"models/{prefix}-encoder/1/model.onnx",
@@ -60,7 +75,7 @@ def write_bundle(
         ),
         alignment_heads=calibration.heads,
         empty_model_takes_states=True,
-        calibrated=any(calibration.empty_weights),
+        calibrated=bool(calibration.empty_weights),
         triton_prefix=prefix,
         sha256={
             file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in zip(files, digests, strict=True)
@@ -71,7 +86,9 @@ def write_bundle(
     (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def _write_graphs(models: Path, checkpoint: Checkpoint, calibration: Calibration, precision: Precision) -> None:
+def _write_graphs(
+    models: Path, checkpoint: Checkpoint, calibration: Calibration, precision: Precision, mixes: Floats
+) -> None:
     weights = {role: WeightFile(models / role / "1") for role in _ROLES}
     # The float bundles are the reference, and a GPU gains nothing from a first pass.
     spread = shipped_spread(calibration.spread) if calibration.spread and precision == "int8" else None
@@ -83,7 +100,7 @@ def _write_graphs(models: Path, checkpoint: Checkpoint, calibration: Calibration
             build_encoder(layers)
         elif role == "step":
             caches = InPlaceCaches(layers) if stem == "in_place" else StatefulCaches(layers)
-            build_step(layers, caches, calibration.head_mixes(checkpoint.shape), spread)
+            build_step(layers, caches, mixes, spread)
         else:
-            build_empty(graph, calibration)
+            build_empty(graph, calibration, checkpoint.shape.width)
         graph.save(models / role / "1" / f"{stem}.onnx")

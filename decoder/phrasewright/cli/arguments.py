@@ -1,19 +1,50 @@
 """Arguments that several commands share."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import get_args
 
+from phrasewright.bundle import Precision
 from phrasewright.engine.choice import Device
-from phrasewright.resolve import DEFAULT_MODEL
+from phrasewright.errors import FetchError
+from phrasewright.resolve import DEFAULT_MODEL, default_model
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME_OR_FOLDER",
-        default=DEFAULT_MODEL,
-        help=f"a hub name, a checkpoint's folder or a bundle (default: {DEFAULT_MODEL})",
+        help=f"a hub name, a checkpoint's folder or a bundle (default: {DEFAULT_MODEL}, OPUS-MT for other pairs)",
     )
+
+
+@contextmanager
+def chosen_model(arguments: argparse.Namespace) -> Iterator[str]:
+    """`--model`, or the default for the languages. If that cannot be fetched, the error says why it was tried."""
+    model = arguments.model or default_model(arguments.source, arguments.to)
+    try:
+        yield model
+    except FetchError as error:
+        if arguments.model or model == DEFAULT_MODEL:
+            raise
+        pair = f"from {arguments.source or 'en'!r} to {arguments.to!r}"
+        raise FetchError(
+            f"unknown language, or no network: {DEFAULT_MODEL} cannot translate {pair}; {error}"
+        ) from error
+
+
+def add_corpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus",
+        nargs="+",
+        metavar="CORPUS",
+        help="a source and a target file, a prefix of NAME.en and NAME.de, a TMX file, or a folder; plain or gzipped",
+    )
+
+
+def add_precision(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--precision", choices=get_args(Precision), default="int8", help="(default: %(default)s)")
 
 
 def add_engine(parser: argparse.ArgumentParser) -> None:

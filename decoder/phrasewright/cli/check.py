@@ -6,7 +6,7 @@ from phrasewright.cli.arguments import add_engine, add_model
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import ModelError
-from phrasewright.resolve import resolve_model
+from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.text.direction import Directions
 from phrasewright.verify import TOLERANCES, compare
 
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    bundle = resolve_model(arguments.model, default_precision(arguments.device, arguments.triton))
+    bundle = resolve_model(arguments.model or DEFAULT_MODEL, default_precision(arguments.device, arguments.triton))
     manifest = bundle.manifest
     engine = open_engine(bundle, arguments.device, arguments.triton)
     engine.check()

@@ -1,11 +1,11 @@
-"""Turn a T5 checkpoint into a bundle."""
+"""Turn a T5 or Marian checkpoint into a bundle."""
 
 import argparse
 from pathlib import Path
-from typing import get_args
 
-from phrasewright.bundle import Precision
-from phrasewright.resolve import DEFAULT_MODEL, resolve_model
+from phrasewright.cli.arguments import add_precision
+from phrasewright.errors import InputError
+from phrasewright.resolve import DEFAULT_MODEL, checkpoint_of, resolve_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,15 +18,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FOLDER", help="the bundle to make (default: in the cache)"
     )
-    parser.add_argument("--precision", choices=get_args(Precision), default="int8", help="(default: %(default)s)")
+    add_precision(parser)
+    parser.add_argument("--calibration", type=Path, metavar="FILE", help="the calibration.json of an earlier bundle")
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.output is None:
+        if arguments.calibration:
+            raise InputError("--calibration needs -o: the cache holds only bundles with their usual calibration")
         print(resolve_model(arguments.model, arguments.precision).folder)
         return 0
+    from phrasewright_export.calibration import read_calibration
     from phrasewright_export.export import export_bundle
 
-    export_bundle(arguments.model, arguments.output, arguments.precision)
+    given = read_calibration(arguments.calibration) if arguments.calibration else None
+    export_bundle(
+        checkpoint_of(arguments.model), arguments.output, arguments.precision, (lambda *_: given) if given else None
+    )
     print(arguments.output)
     return 0

@@ -12,6 +12,7 @@ from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.engine.choice import default_precision
 from phrasewright.errors import InputError
 from phrasewright.files.glossaries import read_glossary
+from phrasewright.languages import likely_source
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import usable_cores
@@ -57,7 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
         if not (arguments.tls_cert and arguments.tls_key):
             raise InputError("TLS needs both --tls-cert and --tls-key")
         tls = ServerTls(arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca)
-    tokens, glossaries, bundles = Tokens(arguments.token_file), _glossaries(arguments), _bundles(arguments)
+    tokens, bundles = Tokens(arguments.token_file), _bundles(arguments)
+    languages = [(pair.source, pair.target) for bundle in bundles.values() for pair in bundle.manifest.languages]
+    glossaries = _glossaries(arguments, likely_source(languages))
     config = ServiceConfig(
         listen=arguments.listen,
         http=arguments.http,
@@ -102,11 +105,11 @@ def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
     return bundles
 
 
-def _glossaries(arguments: argparse.Namespace) -> dict[str, Glossary]:
+def _glossaries(arguments: argparse.Namespace, source: str) -> dict[str, Glossary]:
     glossaries: dict[str, Glossary] = {}
     for name, path in map(_split_name, arguments.glossary or []):
         name = name or Path(path).stem
         if name in glossaries:
             raise InputError(f"two glossaries are named {name!r}; name one with --glossary NAME={path}")
-        glossaries[name] = read_glossary(path)
+        glossaries[name] = read_glossary(path, source=source)
     return glossaries

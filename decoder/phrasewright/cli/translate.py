@@ -11,7 +11,15 @@ from typing import BinaryIO, get_args
 
 from tqdm import tqdm
 
-from phrasewright.cli.arguments import add_engine, add_languages, add_model, add_placeholders, address, positive
+from phrasewright.cli.arguments import (
+    add_engine,
+    add_languages,
+    add_model,
+    add_placeholders,
+    address,
+    chosen_model,
+    positive,
+)
 from phrasewright.cli.remote import RemoteTranslator, add_server_arguments
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError
@@ -19,8 +27,8 @@ from phrasewright.files import jsonl
 from phrasewright.files.glossaries import read_glossary
 from phrasewright.files.lines import Line, open_input, read_lines
 from phrasewright.files.output import open_output
+from phrasewright.languages import likely_source
 from phrasewright.repeats import Submit, once_each
-from phrasewright.resolve import DEFAULT_MODEL
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import READ_AHEAD, Translator, failed, outcome
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
@@ -35,7 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="UTF-8 text (default: standard input)")
     add_languages(parser)
     add_model(parser)
-    parser.set_defaults(model=None)  # a server has a default of its own
     parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), help="how to read tags (default: text)")
     parser.add_argument("--glossary", metavar="FILE", help="two-column CSV or TSV: source term, target term")
     parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
@@ -58,17 +65,14 @@ def run(arguments: argparse.Namespace) -> int:
     file = open_input(arguments.file)
     if arguments.file and arguments.output and Path(arguments.file).resolve() == Path(arguments.output).resolve():
         raise InputError(f"{arguments.output}: the output would overwrite the input")
-    glossary = None
-    if arguments.glossary:
-        glossary = read_glossary(arguments.glossary, source=arguments.source or "en", to=arguments.to)
-    with _connect(arguments, glossary) as submit:
+    with _connect(arguments) as submit:
         submit(Segment("")).result()  # a bad language or setting fails before any input is awaited
         with open_output(arguments.output) as output:
             return _translate_lines(arguments, once_each(submit), file, output)
 
 
 @contextmanager
-def _connect(arguments: argparse.Namespace, glossary: Glossary | None) -> Iterator[Submit]:
+def _connect(arguments: argparse.Namespace) -> Iterator[Submit]:
     local = ["triton", "pattern", "no_identifiers", "threads"] + ["device"] * (arguments.device != "cpu")
     remote = ["server_glossary", "tls", "tls_ca", "tls_cert", "tls_key"]
     for name in local if arguments.server else remote:
@@ -76,27 +80,35 @@ def _connect(arguments: argparse.Namespace, glossary: Glossary | None) -> Iterat
             reason = "is the server's to set" if arguments.server else "needs --server"
             raise InputError(f"--{name.replace('_', '-')} {reason}")
     if arguments.server:
-        with closing(RemoteTranslator(arguments, glossary)) as client:
+        with closing(RemoteTranslator(arguments, _glossary(arguments, []))) as client:
             yield client.submit
         return
-    with Translator(
-        arguments.model or DEFAULT_MODEL,
-        device=arguments.device,
-        triton=arguments.triton,
-        threads=arguments.threads,
-        identifiers=not arguments.no_identifiers,
-        patterns=arguments.pattern or (),
-    ) as translator:
+    with chosen_model(arguments) as model:
+        translator = Translator(
+            model,
+            device=arguments.device,
+            triton=arguments.triton,
+            threads=arguments.threads,
+            identifiers=not arguments.no_identifiers,
+            patterns=arguments.pattern or (),
+        )
+    with translator:
         translator.check()
         yield partial(
             translator.submit,
             to=arguments.to,
             source=arguments.source,
-            glossary=glossary,
+            glossary=_glossary(arguments, translator.languages),
             beam=arguments.beam,
             options=arguments.options,
             caller="input",
         )
+
+
+def _glossary(arguments: argparse.Namespace, languages: list[tuple[str, str]]) -> Glossary | None:
+    if not arguments.glossary:
+        return None
+    return read_glossary(arguments.glossary, source=arguments.source or likely_source(languages), to=arguments.to)
 
 
 def _translate_lines(arguments: argparse.Namespace, submit: Submit, file: BinaryIO, output: BinaryIO) -> int:

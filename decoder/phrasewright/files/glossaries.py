@@ -8,8 +8,8 @@ from pathlib import Path
 
 import regex
 
-from phrasewright.bundle import base_language
 from phrasewright.errors import InputError
+from phrasewright.languages import base_language
 from phrasewright.text.glossary import Glossary
 
 log = logging.getLogger("phrasewright")

@@ -1,5 +1,6 @@
 """Finishes any item by rule, so that tags and forced words are all there whatever the model does."""
 
+from phrasewright.scripts import ascii_marks
 from phrasewright.search.moves import Moves
 from phrasewright.search.rules import Item, innermost, pop, push, translate
 from phrasewright.search.source import ROOT, Option, Source, positions_in
@@ -11,7 +12,9 @@ def complete(source: Source, moves: Moves, item: Item) -> Item:
     """Add what is missing in source order, before the final punctuation. An unopened tag gets its source words."""
     ending: Option | None = None
     last, before = item.premise, item.previous
-    is_final_mark = isinstance(last, Option) and last.origin != "forced" and last.text.strip() in _FINAL_MARKS
+    is_final_mark = (
+        isinstance(last, Option) and last.origin != "forced" and ascii_marks(last.text.strip()) in _FINAL_MARKS
+    )
     if isinstance(last, Option) and is_final_mark and before and not item.stack:
         item, ending = before, last
     item = item._replace(remaining=())

@@ -5,6 +5,7 @@ from collections import defaultdict
 from operator import attrgetter
 from typing import NamedTuple
 
+from phrasewright.scripts import is_unspaced
 from phrasewright.search.moves import Moves
 from phrasewright.search.row import Row
 from phrasewright.search.rules import Item, innermost, translate
@@ -14,6 +15,7 @@ from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
 
 # In characters, with the space before. Short words are mostly articles, particles and prepositions.
 _SHORT_WORD, _TYPICAL_WORD, _LONG_WORD = 5, 6, 12
+_UNSPACED_FACTOR = 3  # a Chinese or Japanese character says as much as several letters
 _LOOP = 4  # repeated words in a row
 _by_score = attrgetter("score")
 
@@ -101,7 +103,7 @@ class Linker:
 
         A punctuation mark answers only to punctuation. What is in doubt belongs outside.
         """
-        settings, is_word, share = self._settings, text[-1].isalnum(), link.__getitem__
+        settings, is_word, share = self._settings, any(map(str.isalnum, text)), link.__getitem__
         if len(self._regions) == 1:
             return {ROOT: 0.0}, [ROOT]
         masses = {
@@ -109,10 +111,11 @@ class Linker:
             * sum(map(share, region.free_positions if is_word else region.punctuation), settings.link_floor)
             for name, region, factor in self._regions
         }
-        if is_word and len(text) <= _SHORT_WORD:
+        length = len(text) * _UNSPACED_FACTOR if is_unspaced(text[-1]) else len(text)
+        if is_word and length <= _SHORT_WORD:
             masses[ROOT] += settings.unlinked_share * max(1 - sum(link), 0.0)
         most = max(masses.values())
         # Where two words compete for one tag, as a verb and its particle do, the longer carries the meaning.
-        weight = settings.link_weight * min(len(text), _LONG_WORD) / _TYPICAL_WORD
+        weight = settings.link_weight * min(length, _LONG_WORD) / _TYPICAL_WORD
         prices = {name: weight * math.log(mass / most) for name, mass in masses.items()}
         return prices, [name for name, mass in masses.items() if mass >= settings.likely_share * most]

@@ -1,6 +1,9 @@
 """What the search needs to know of target tokens: where words begin and end, and which may be proposed."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
+
+from phrasewright.scripts import is_unspaced
 
 SPACE = "▁"
 UNKNOWN = "\ufffd"
@@ -10,8 +13,15 @@ _NEVER_PROPOSED = {"", "\xad"}
 _CLOSING_PUNCTUATION = frozenset(".,;:!?)]}»”%")
 
 
+def _is_mark(character: str) -> bool:
+    """Such as a vowel sign, which belongs to the letter before it."""
+    return not character.isascii() and unicodedata.category(character).startswith("M")
+
+
 def _is_word_character(character: str) -> bool:
-    return character.isalnum() or character in ("_", UNKNOWN)
+    """In a script without spaces, each piece is a word."""
+    is_letter = character.isalnum() or character in ("_", UNKNOWN) or _is_mark(character)
+    return is_letter and not is_unspaced(character)
 
 
 class Vocabulary:
@@ -29,11 +39,13 @@ class Vocabulary:
         self.never_proposed = never if respell else never | self.unknown
         self.percent_signs = frozenset(token for token, piece in enumerate(pieces) if "%" in piece)
         self._starts_word = [not _is_word_character(piece[:1]) for piece in pieces]
+        self._is_attached = [_is_mark(piece[:1]) for piece in pieces]
         self._ends_word = [not _is_word_character(piece[-1:]) for piece in pieces]
 
     def word_edge(self, previous: int, token: int) -> bool:
         """Whether one word ends and another begins between two tokens. A punctuation mark is a word."""
-        return (self._starts_word[token] or self._ends_word[previous]) and self.pieces[previous] != SPACE
+        is_edge = self._starts_word[token] or self._ends_word[previous]
+        return is_edge and self.pieces[previous] != SPACE and not self._is_attached[token]
 
     def option_may_follow(self, previous: int, token: int) -> bool:
         """An option starts a word. It needs a space unless it follows something like a bracket or a hyphen."""

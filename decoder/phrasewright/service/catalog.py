@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from phrasewright.bundle import Bundle, base_language
+from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
+from phrasewright.languages import fitting_pairs
 from phrasewright.service.messages import Route
 from phrasewright.translator import DEFAULT_BEAM, search_settings
 from phrasewright_client import wire
@@ -50,13 +51,12 @@ class Catalog:
         return response
 
     def _model_for(self, source: str, target: str) -> str:
-        pairs = [(name, pair) for name, bundle in self._bundles.items() for pair in bundle.manifest.languages]
-        fitting = [(name, pair) for name, pair in pairs if pair.target == base_language(target)]
-        fitting = [(name, pair) for name, pair in fitting if not source or pair.source == base_language(source)]
-        offered = ", ".join(dict.fromkeys(f"{pair.source} to {pair.target}" for _, pair in pairs))
+        by_name = {name: bundle.manifest.languages for name, bundle in self._bundles.items()}
+        fitting = [(name, pair) for name, pairs in by_name.items() for pair in fitting_pairs(pairs, source, target)]
+        offered = ", ".join(dict.fromkeys(f"{p.source} to {p.target}" for pairs in by_name.values() for p in pairs))
         if not fitting:
             asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
             raise InputError(f"unknown language: no model translates {asked}; there are {offered}")
-        if len({pair.source for _, pair in fitting}) > 1:
+        if not source and len({pair.source for _, pair in fitting}) > 1:
             raise InputError(f"source_language is needed; there are {offered}")
         return fitting[0][0]

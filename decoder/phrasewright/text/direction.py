@@ -1,15 +1,18 @@
 """Everything about text that is fixed once a model and a language pair are chosen."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from phrasewright.bundle import Bundle, LanguagePair
+from phrasewright.bundle import Bundle
+from phrasewright.languages import base_language
 from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.lexicon import Lexicon
-from phrasewright.text.subwords import Subwords
+from phrasewright.text.subwords import Subwords, load_subwords
 
 
 @dataclass(frozen=True)
 class Direction:
+    source_language: str
     target_language: str
     prefix: list[int]
     source: Subwords
@@ -27,22 +30,19 @@ class Directions:
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        tokenizer = bundle.manifest.tokenizer
-        subwords = {name: Subwords(bundle.folder / name) for name in {tokenizer.source, tokenizer.target}}
-        self.source, self.target = subwords[tokenizer.source], subwords[tokenizer.target]
-        self._loaded: dict[tuple[str, str], Direction] = {}
+        self.source, self.target = load_subwords(bundle.folder, bundle.manifest.tokenizer)
+        self._vocabularies: dict[str | None, tuple[Vocabulary, str]] = {}
+        self.get = lru_cache(maxsize=256)(self._get)
 
-    def get(self, source: str | None, target: str) -> Direction:
+    def _get(self, source: str | None, target: str) -> Direction:
         pair = self._bundle.pair(source, target)
-        key = (pair.source, pair.target)
-        if key not in self._loaded:
-            self._loaded[key] = self._load(pair)
-        return self._loaded[key]
+        if pair.lexicon not in self._vocabularies:
+            self._vocabularies[pair.lexicon] = self._load(pair.lexicon)
+        languages = base_language(source or pair.source), base_language(pair.target)
+        return Direction(*languages, pair.prefix, self.source, self.target, *self._vocabularies[pair.lexicon])
 
-    def _load(self, pair: LanguagePair) -> Direction:
-        words = (self._bundle.folder / pair.lexicon).read_text(encoding="utf-8").split() if pair.lexicon else []
+    def _load(self, lexicon_name: str | None) -> tuple[Vocabulary, str]:
+        words = (self._bundle.folder / lexicon_name).read_text(encoding="utf-8").split() if lexicon_name else []
         lexicon, special = Lexicon(words, self.target.carries), self._bundle.manifest.tokenizer
-        vocabulary = Vocabulary(
-            self.target.pieces, special.start_id, special.end_id, lexicon.respell if words else None
-        )
-        return Direction(pair.target, pair.prefix, self.source, self.target, vocabulary, lexicon.letters)
+        respell = lexicon.respell if words else None
+        return Vocabulary(self.target.pieces, special.start_id, special.end_id, respell), lexicon.letters

@@ -9,10 +9,9 @@ import regex
 from phrasewright.errors import InputError
 from phrasewright.text.atoms import Atom, Kind
 from phrasewright.text.limits import MAX_TERM_CHARACTERS
-from phrasewright.text.words import WORD
+from phrasewright.text.words import word_tokens
 from phrasewright_client.segments import Segment
 
-_TOKEN = regex.compile(rf"{WORD}|\.{{3,}}|\S", regex.VERSION1)
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\ufffe\uffff]")
 
 Tokens = tuple[str, ...]
@@ -21,7 +20,7 @@ Tokens = tuple[str, ...]
 def _tokens(text: str) -> Tokens:
     if text.isascii() and text.isalnum():
         return (text,)
-    return tuple(_TOKEN.findall(unicodedata.normalize("NFC", text).replace("’", "'")))
+    return tuple(word_tokens(unicodedata.normalize("NFC", text).replace("’", "'")))
 
 
 class Glossary:

@@ -1,5 +1,6 @@
 """Joins a placeholder with what must move with it: `%d%%`, `{w}x{h}`, `%s.txt`, and the quotes in `"%s"`."""
 
+from phrasewright.scripts import is_unspaced
 from phrasewright.text.atoms import Atom, Kind
 
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "„": "“", "«": "»"}
@@ -39,7 +40,7 @@ def _is_variable(atom: Atom) -> bool:
 
 def _is_affix(atom: Atom) -> bool:
     is_short = len(atom.text) <= _LONGEST_AFFIX or atom.text.isdigit()
-    return atom.kind is Kind.WORD and is_short and not atom.is_markup
+    return atom.kind is Kind.WORD and is_short and not atom.is_markup and not is_unspaced(atom.text[0])
 
 
 def _is_prefix(atom: Atom) -> bool:

@@ -2,6 +2,7 @@
 
 from itertools import groupby, pairwise
 
+from phrasewright.scripts import is_unspaced
 from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbours
 
 _LONGEST_SYMBOL = 3  # km, CO, 1st: written alike in every language
@@ -11,14 +12,15 @@ _RAISED = ("sup", "sub")
 def resolve_tags_in_words(atoms: list[Atom]) -> list[Atom]:
     """`km<sup>2</sup>` is copied whole and a footnote sticks to its word. Any other pair widens to the word's edges."""
     result: list[Atom] = []
-    for glued, group in groupby(atoms, lambda atom: atom.kind is Kind.WORD or atom.kind in TAGS or _is_plain(atom)):
+    for glued, group in groupby(atoms, _may_be_in_a_word):
         run = list(group)
         result += _resolve_run(run) if glued and sum(atom.kind in WORDS for atom in run) > 1 else run
     return result
 
 
-def _is_plain(atom: Atom) -> bool:
-    return atom.kind is Kind.FIXED and atom.yields_to_terms and atom.text.isalnum()
+def _may_be_in_a_word(atom: Atom) -> bool:
+    is_plain = atom.kind is Kind.WORD or (atom.kind is Kind.FIXED and atom.yields_to_terms and atom.text.isalnum())
+    return atom.kind in TAGS or (is_plain and not is_unspaced(atom.text[0]))
 
 
 def _resolve_run(run: list[Atom]) -> list[Atom]:

@@ -37,6 +37,12 @@ PLACEHOLDERS = rf"""
       | \\ [nrt] (?! [a-z]{{1,200}} [\\.] ) )
 """
 
+# Nothing marks their end, so in text without spaces they end with their script. A name in braces may be in any.
+UNCLOSED_PLACEHOLDERS = r"""
+    (?P<url> \b (?: https?:// | www\. ) [!\#-;=?-~]* [\w/] | \b [\w.+-]{1,64}+ @ [\w-]{1,63} (?: \. [\w-]{1,63} ){1,8} )
+  | (?P<variable> (?<! \w ) \$ [A-Za-z_] \w*+ (?! \$ ) )
+"""
+
 IDENTIFIERS = rf"""
     (?P<path>
         (?<! [\w/.~:] ) (?: ~ | \.\.? )? (?: / {_PATH_PART} ){{1,40}} /? (?<! [.] )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
+from phrasewright.scripts import ascii_marks, needs_no_space
 from phrasewright.search.phrases import Phrase, read_target
 from phrasewright.search.source import positions_in
 from phrasewright.text.atoms import WORDS, Atom, Kind
@@ -44,6 +45,7 @@ class _Writer:
         self.parts: list[str] = []
         self.links: list[Link] = []
         self._length = 0
+        self._after_wide_stop = False  # a sentence has ended with a mark that takes no space after it
         self._is_markup = prepared.markup != "text"
         # Characters that the source writes as entities are written so in the target too.
         entities = {html.unescape(entity): entity for entity in _QUOTE_ENTITY.findall(self._text)}
@@ -52,6 +54,8 @@ class _Writer:
     def copy(self, atoms: Sequence[Atom]) -> None:
         for atom in atoms:
             text = self._raw(atom)
+            if text == " " and self._after_wide_stop and atom.end < len(self._text):
+                continue
             if atom.targets:
                 target = atom.targets[0]
                 if atom.text.isupper() and len(atom.text) > 4:
@@ -59,10 +63,12 @@ class _Writer:
                 text = self._escape(capitalized(target) if atom.text[0].isupper() else target, atom)
             elif atom.kind is Kind.WORD and atom.is_markup:
                 text = self._escape(atom.text, atom)  # its tags have moved to its edges
+            self._after_wide_stop = self._after_wide_stop and atom.is_markup
             kind = atom.link or ("copy" if atom.kind in WORDS else None)
             self._write(text, (atom.start, atom.end), kind)
 
     def sentence(self, sentence: Sentence, target: list[Phrase | int | Gap]) -> None:
+        self._after_wide_stop = False
         between: list[Atom | Gap] = []
         covered, begun = 0, False
         early: set[int] = set()
@@ -79,9 +85,18 @@ class _Writer:
             elif element not in early:
                 between.append(sentence.symbols[element])
         self._between(between, False, begun)
+        self._space_after(sentence, next(e.text for e in reversed(target) if isinstance(e, Phrase)) if begun else "")
         for position in positions_in(sentence.source.free & ~covered):
             atom = sentence.symbols[position]
             self.links.append(Link((atom.start, atom.end), None, "omission"))
+
+    def _space_after(self, sentence: Sentence, last: str) -> None:
+        """Chinese and Japanese put no space between sentences, and other languages need one."""
+        end = sentence.symbols[-1].end
+        mark, following = self._text[end - 1], self._text[end : end + 1]
+        self._after_wide_stop = ascii_marks(last[-1:]) in tuple(".!?") and needs_no_space(last[-1:], "a")
+        if mark in "。！？" and following.strip() and not following.startswith("<") and not self._after_wide_stop:
+            self._space()
 
     def _initial_tag(self, sentence: Sentence, target: list[Phrase | int | Gap], index: int) -> int | None:
         """The closing tag of a pair that marked only a first letter, if this phrase is the first in that pair."""

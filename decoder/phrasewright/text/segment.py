@@ -51,7 +51,9 @@ def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Le
     if "%" in text or "{" in text:
         _find_positional(text, atoms)
     parts: list[Sentence | list[Atom]] = [
-        Sentence(run, direction) if is_sentence else run for run, is_sentence in split_sentences(atoms) if run
+        Sentence(run, direction) if is_sentence else run
+        for run, is_sentence in split_sentences(atoms, direction.source_language)
+        if run
     ]
     return Prepared(text, markup, parts, warnings)
 

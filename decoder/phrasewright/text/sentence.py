@@ -26,8 +26,10 @@ class Sentence:
                 gap.append(atom)
         self.all_caps = is_all_caps(atoms, direction.source)
         self.keeps_tag_order = any(atom.is_half or (atom.positional and atom.kind is Kind.MARK) for atom in atoms)
-        self._direction = direction
-        self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps)
+        self.direction = direction
+        # Only English has title case.
+        may_respell = self.all_caps or direction.source_language == "en"
+        self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps) if may_respell else {}
         self._retelling: Retelling | None = None
         self.source = self._build_source(Retelling())
         self._needs_care = False
@@ -49,8 +51,8 @@ class Sentence:
         return self._retelling is None
 
     def beam(self, settings: Settings) -> Beam:
-        return Beam(self.source, self._direction.vocabulary, settings.second_try() if self._needs_care else settings)
+        return Beam(self.source, self.direction.vocabulary, settings.second_try() if self._needs_care else settings)
 
     def _build_source(self, retelling: Retelling) -> Source:
-        builder = SourceBuilder(self.symbols, self._direction, self.respelled, retelling)
+        builder = SourceBuilder(self.symbols, self.direction, self.respelled, retelling)
         return builder.build(self.gaps, self.keeps_tag_order)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
+from phrasewright.scripts import ascii_marks, is_unspaced
 from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbour, unpair
 
 # In estimated subwords. Translation models begin to drop clauses well below their input limit.
@@ -11,12 +12,13 @@ _LONGEST_SENTENCE = 100
 
 _ABBREVIATIONS = frozenset(
     "mr mrs ms messrs dr prof st mt jr sr sen rep gov gen col lt sgt capt rev pres hon vs cf approx ca resp incl "
-    "dept inc ltd co corp bros ft al jan feb aug sept oct nov dec".split()
+    "dept inc ltd co corp bros ft al jan feb aug sept oct nov dec bzw ggf inkl evtl vgl sog mme mlle sra".split()
 )
 _BEFORE_NUMBERS = frozenset("no nos nr art para fig figs vol ch sec pp op min max ver tel ext".split())
+_ORDINALS_WITH_A_STOP = frozenset("de cs sk sl hr sr pl hu fi et lv da no nb nn is tr".split())
 _NEVER_LAST = frozenset("a an the of to and or with for from by at as is are that in your our their".split())
-_CLOSERS = frozenset("\"'”’»)]")
-_OPENERS = frozenset("\"'“‘„«([¿¡")
+_CLOSERS = frozenset("\"'”’»)]」』）")
+_OPENERS = frozenset("\"'“‘„«([¿¡「『（")
 _SEPARATORS = frozenset("|•·→►")
 _BULLETS = frozenset("-–—•*#>")
 _BRACKETS = {"(": ")", "[": "]"}
@@ -50,24 +52,32 @@ def _is_in_mid_sentence(atoms: list[Atom], index: int) -> bool:
     return before.text in _NEVER_LAST or (after.kind is Kind.WORD and after.text[0].islower())
 
 
-def split_sentences(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
+def split_sentences(atoms: list[Atom], language: str) -> Iterator[tuple[list[Atom], bool]]:
     """Consecutive runs of atoms, each with whether it is a sentence."""
     start = 0
-    for end in [*_sentence_ends(atoms), len(atoms)]:
+    for end in [*_sentence_ends(atoms, language), len(atoms)]:
         yield from _trim(atoms[start:end])
         start = end
 
 
-def _sentence_ends(atoms: list[Atom]) -> Iterator[int]:
+def _sentence_ends(atoms: list[Atom], language: str) -> Iterator[int]:
     for index, atom in enumerate(atoms):
         if atom.kind is Kind.BOUNDARY or (atom.text == ":" and _introduces_value(atoms, index)):
             yield index + 1
-        elif atom.kind is Kind.PUNCTUATION and atom.text in (".", "!", "?", "...", "…"):
+        elif atom.kind is Kind.PUNCTUATION and ascii_marks(atom.text) in (".", "!", "?", "...", "…"):
             end = index + 1
             while end < len(atoms) and (atoms[end].text in _CLOSERS or atoms[end].kind is Kind.CLOSE):
                 end += 1
-            if _ends_sentence(atoms, index, end):
+            before = atoms[index - 1].text
+            is_ordinal = atom.text == "." and language in _ORDINALS_WITH_A_STOP and before.isdigit() and len(before) < 3
+            is_wide = atom.text == "。" or (atom.text in "!?！？" and is_unspaced(before[-1:]))
+            if (is_wide and _starts_word(atoms, end)) or (not is_ordinal and _ends_sentence(atoms, index, end)):
                 yield end
+
+
+def _starts_word(atoms: list[Atom], index: int) -> bool:
+    following = neighbour(atoms, index - 1, 1, _UNSEEN)
+    return following is not None and (following.kind in WORDS or following.text in _OPENERS)
 
 
 def _introduces_value(atoms: list[Atom], colon: int) -> bool:
@@ -132,7 +142,7 @@ def _trim(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
 
 def _needs_model(atom: Atom) -> bool:
     if atom.kind is Kind.WORD:
-        return len(atom.text) > 1 and not atom.text.isdigit()
+        return (len(atom.text) > 1 or is_unspaced(atom.text)) and not atom.text.isdigit()
     return len(atom.targets) > 1
 
 

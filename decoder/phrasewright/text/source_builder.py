@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
+from phrasewright.scripts import is_unspaced
 from phrasewright.search.source import Option, Source, Symbol
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import capitalized, opens_in_capitals
@@ -17,6 +18,11 @@ _STAND_INS = {
 _LONGEST_SHOWN = {"term": 80}
 _LONGEST_SHOWN_OTHERWISE = 24
 _POSITIONAL_CHAIN, _TAG_CHAIN = 1, 2
+
+
+def _after(spaced: bool, text: str) -> str:
+    """A term's own score is too weak to decide on a space, so its script does."""
+    return f" {text}" if spaced and not is_unspaced(text[:1]) else text
 
 
 class SourceBuilder:
@@ -76,11 +82,12 @@ class SourceBuilder:
             spaced = spaced or any(inner.text.isspace() for inner in gaps[position])
             if atom.kind in (Kind.OPEN, Kind.CLOSE):
                 continue
-            spaced = spaced or (previous in WORDS and atom.kind in WORDS)
-            if spaced or Kind.FIXED in (previous, atom.kind):
+            if previous and previous.kind in WORDS and atom.kind in WORDS:
+                spaced = spaced or not (is_unspaced(previous.text[-1:]) or is_unspaced(atom.text[:1]))
+            if spaced or Kind.FIXED in (previous and previous.kind, atom.kind):
                 chunks.append((spaced, []))
             chunks[-1][1].append(position)
-            spaced, previous = False, atom.kind
+            spaced, previous = False, atom
         return chunks
 
     def _encode(self, spaced: bool, positions: list[int], ids: list[int], tokens: dict[int, range]) -> None:
@@ -125,7 +132,7 @@ class SourceBuilder:
         else:
             shown = folded[-1 if atom is self._first_word else 0]
         self._forced[position] = [
-            Option(1 << position, self._direction.target.encode(seen, spaced), " " * spaced + text, "forced", opens)
+            Option(1 << position, self._direction.target.encode(seen, spaced), _after(spaced, text), "forced", opens)
             for (text, opens), seen in zip(spellings, folded, strict=True)
             for spaced in (True, False)
         ]

@@ -1,37 +1,54 @@
 """A SentencePiece model, and what it cannot spell."""
 
+import json
+import re
 from functools import lru_cache
 from pathlib import Path
 
 from anyascii import anyascii
 from sentencepiece import SentencePieceProcessor
 
+from phrasewright.bundle import Tokenizer
+from phrasewright.scripts import is_unspaced
 from phrasewright.search.vocabulary import SPACE, UNKNOWN
 
 # A private-use character, which no vocabulary holds. Text encoded after it is glued to what came before.
 _GLUE = "\ue000"
+_CONTROL = re.compile(r"</?s>|<pad>|<eo[pd]>|>>\w+<<")
 
 
 class Subwords:
-    def __init__(self, path: Path) -> None:
-        self._model = SentencePieceProcessor(model_file=str(path))
-        self._unknown: int = self._model.unk_id()
-        pieces = self._model.id_to_piece(list(range(self._model.get_piece_size())))
-        self.pieces: list[str] = ["" if self._model.is_control(token) else piece for token, piece in enumerate(pieces)]
+    def __init__(self, path: Path, ids_path: Path | None = None) -> None:
+        """`ids_path` is a JSON file that numbers the pieces, as Marian's vocab.json does."""
+        self._model = model = SentencePieceProcessor(model_file=str(path))
+        self._own_pieces: list[str] = model.id_to_piece(list(range(model.get_piece_size())))
+        self._ids: dict[str, int] | None = json.loads(ids_path.read_bytes()) if ids_path else None
+        if self._ids is None:
+            self._unknown: int = model.unk_id()
+            self.pieces = ["" if model.is_control(token) else piece for token, piece in enumerate(self._own_pieces)]
+        else:
+            self._unknown = self._ids["<unk>"]
+            self.pieces = [""] * (max(self._ids.values()) + 1)
+            for piece, token in self._ids.items():
+                self.pieces[token] = "" if _CONTROL.fullmatch(piece) else piece
         self.pieces[self._unknown] = UNKNOWN
+        self.is_unspaced = sum(is_unspaced(piece[-1]) for piece in self._own_pieces) > len(self._own_pieces) // 20
+        self._glue_length = len(model.encode(_GLUE))
         self.encode = lru_cache(maxsize=1 << 16)(self._encode)
         self._carries_character = lru_cache(maxsize=1 << 14)(self._check_character)
 
+    def commonest_pieces(self) -> list[str]:
+        return sorted(self._own_pieces, key=lambda piece: -self._model.get_score(self._model.piece_to_id(piece)))
+
     def _encode(self, text: str, spaced: bool = True) -> tuple[int, ...]:
-        tokens = self._model.encode(text if spaced else _GLUE + text)
-        return tuple(tokens if spaced else tokens[2:] or [self._unknown])
+        if not spaced:
+            return self._encode(_GLUE + text)[self._glue_length :] or (self._unknown,)
+        if self._ids is None:
+            return tuple(self._model.encode(text))
+        return tuple(self._ids.get(piece, self._unknown) for piece in self._model.encode(text, out_type=str))
 
     def _check_character(self, character: str) -> bool:
-        return (
-            "".join(self.pieces[token] for token in self._model.encode(character))
-            == SPACE + character
-            != SPACE + UNKNOWN
-        )
+        return "".join(self.pieces[token] for token in self._encode(character)) == SPACE + character != SPACE + UNKNOWN
 
     def carries(self, text: str) -> bool:
         return all(map(self._carries_character, text))
@@ -44,3 +61,10 @@ class Subwords:
     def is_one_piece(self, word: str) -> bool:
         """A sign that a word is common, as it is written."""
         return sum(self.pieces[token] != SPACE for token in self.encode(word)) == 1
+
+
+def load_subwords(folder: Path, tokenizer: Tokenizer) -> tuple[Subwords, Subwords]:
+    """The source's and the target's, which may be the same."""
+    sides = [(tokenizer.source, tokenizer.source_ids), (tokenizer.target, tokenizer.target_ids)]
+    loaded = {(model, ids): Subwords(folder / model, folder / ids if ids else None) for model, ids in set(sides)}
+    return loaded[sides[0]], loaded[sides[1]]

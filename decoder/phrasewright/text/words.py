@@ -7,12 +7,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import regex
 
 from phrasewright.errors import InputError
+from phrasewright.scripts import UNSPACED, ascii_marks
 from phrasewright.text.atoms import Atom, Kind
-from phrasewright.text.placeholders import COUNTING_NAME, IDENTIFIERS, NUMBERS, PLACEHOLDERS
+from phrasewright.text.placeholders import COUNTING_NAME, IDENTIFIERS, NUMBERS, PLACEHOLDERS, UNCLOSED_PLACEHOLDERS
 
 # A possessive 's is a word of its own, so that a term or a name can stand before it.
 WORD = r"[\w--[\u200c\u200d\ufe0f]]++(?:['’](?![sS]\b)\p{L}++)*"
+_UNSPACED_WORD = rf"[{UNSPACED}]\p{{M}}*"
 
+
+def _stopping_at_unspaced(pattern: str) -> str:
+    """The pattern, with its words ending where a script without spaces begins."""
+    letter = rf"[\w--[{UNSPACED}]]"
+    edge = f"(?:(?<={letter})(?!{letter})|(?<!{letter})(?={letter}))"
+    return pattern.replace(r"\w", letter).replace(r"\p{L}", rf"[\p{{L}}--[{UNSPACED}]]").replace(r"\b", edge)
+
+
+_WORD_TOKEN = regex.compile(rf"{_UNSPACED_WORD}|{_stopping_at_unspaced(WORD)}|\.{{3,}}|\S", regex.VERSION1)
 _ENTITY = regex.compile(r"&(?:[A-Za-z][A-Za-z0-9]*|#\d{1,8}|#[xX][0-9a-fA-F]{1,8});")
 _NUMERIC_PRINTF = regex.compile(r"[dioufFeEgGn]$")
 _COUNTING_NAME = regex.compile(COUNTING_NAME)
@@ -21,15 +32,31 @@ _PLAIN = {"plain": Kind.WORD, "space": Kind.SPACE}
 
 
 class Lexer:
-    """`carries` says whether the model's vocabulary can spell a string exactly."""
+    """`carries` says whether the model's vocabulary can spell a string exactly.
 
-    def __init__(self, carries: Callable[[str], bool], identifiers: bool = True, patterns: Sequence[str] = ()) -> None:
+    If the model reads an `unspaced` script, each character of one is a word. Otherwise a run of them is copied whole.
+    """
+
+    def __init__(
+        self,
+        carries: Callable[[str], bool],
+        identifiers: bool = True,
+        patterns: Sequence[str] = (),
+        unspaced: bool = False,
+    ) -> None:
         self._carries = carries
         self._patterns = [_compile(pattern) for pattern in patterns]
         # The first two alternatives only spare most words the trial of all the others.
         alternatives = [r"(?P<plain>[A-Za-z][a-z]{0,30}+(?=[ ]))", r"(?P<space>\s+)", PLACEHOLDERS]
-        alternatives += [IDENTIFIERS] if identifiers else []
-        alternatives += [NUMBERS, f"(?P<word>{WORD})", r"(?P<other>\.{3,}|\X)"]
+        words = [IDENTIFIERS] * identifiers + [NUMBERS, f"(?P<word>{WORD})"]
+        if unspaced:
+            alternatives[2:] = [
+                f"(?P<word>{_UNSPACED_WORD})",
+                _stopping_at_unspaced(UNCLOSED_PLACEHOLDERS),
+                PLACEHOLDERS,
+            ]
+            words = [_stopping_at_unspaced(pattern) for pattern in words]
+        alternatives += [*words, r"(?P<other>\.{3,}|\X)"]
         self._token = regex.compile("|".join(alternatives), regex.VERBOSE | regex.VERSION1)
 
     def cut(self, text: str, atoms: Iterable[Atom], has_entities: bool) -> list[Atom]:
@@ -66,6 +93,8 @@ class Lexer:
             if len(text) > _LONGEST_WORD or not self._carries(atom.text):
                 atom.kind, atom.link, atom.yields_to_terms = Kind.FIXED, "copy", True
         elif group == "other":
+            if not self._carries(text) and self._carries(ascii_marks(text)):
+                atom.text = text = ascii_marks(text)  # SentencePiece reads a wide comma as a plain one
             atom.kind = Kind.PUNCTUATION if text == "…" or self._carries(text) else Kind.MARK
             atom.link = "copy" if atom.kind is Kind.MARK else None
         elif group == "symbol" or (group == "entity" and len(html.unescape(text)) == 1 and text != "&amp;"):
@@ -84,6 +113,12 @@ class Lexer:
                 atom.text = text[0]
             elif group not in ("name", "number"):
                 atom.stand_in = "name"
+
+
+def word_tokens(text: str) -> list[str]:
+    """Words and punctuation marks, with no regard for placeholders."""
+    tokens: list[str] = _WORD_TOKEN.findall(text)
+    return tokens
 
 
 def _compile(pattern: str) -> "regex.Pattern[str]":

@@ -1,0 +1,43 @@
+"""Make a bundle whose alignment heads, omission prices and lexicon are learned from parallel text."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phrasewright.cli.arguments import add_corpus, add_languages, add_model, add_precision, chosen_model, positive
+from phrasewright.files.corpora import Corpus
+from phrasewright.languages import ANY_LANGUAGE, choose_pair
+from phrasewright.resolve import checkpoint_of
+
+if TYPE_CHECKING:
+    from phrasewright_export.calibration import Calibration
+    from phrasewright_export.weights import Checkpoint
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser)
+    add_languages(parser)
+    add_model(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the bundle to make")
+    add_precision(parser)
+    parser.add_argument("--pairs", type=positive, default=3000, metavar="N", help="to sample (default: %(default)s)")
+    parser.add_argument("--keep-heads", action="store_true", help="if the checkpoint has a calibration, keep its heads")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phrasewright_export.calibrate import calibrate_on_corpus
+    from phrasewright_export.export import export_bundle
+
+    def calibrate(checkpoint: "Checkpoint", known: "Calibration | None", scratch: Path) -> "Calibration":
+        pair = choose_pair(checkpoint.languages, model, arguments.source, arguments.to)
+        source = arguments.source or ("en" if pair.source == ANY_LANGUAGE else pair.source)
+        corpus = Corpus.find(arguments.corpus, source, arguments.to)
+        heads = known.heads if known and arguments.keep_heads else None
+        learned = calibrate_on_corpus(checkpoint, model, corpus, scratch, arguments.pairs, heads)
+        return learned.model_copy(update={"spread": known and known.spread})
+
+    with chosen_model(arguments) as name:
+        model = checkpoint_of(name)
+        export_bundle(model, arguments.output, arguments.precision, calibrate)
+    print(arguments.output)
+    return 0

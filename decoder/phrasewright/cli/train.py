@@ -1,0 +1,110 @@
+"""Train a Transformer on parallel text, or fine-tune a checkpoint, and make its bundle. Run it again to resume."""
+
+import argparse
+import logging
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from phrasewright.cli.arguments import add_corpus, add_precision, positive
+from phrasewright.errors import InputError, PhrasewrightError
+from phrasewright.files.corpora import Corpus
+from phrasewright.languages import is_language_code, standard_tag
+from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
+
+log = logging.getLogger("phrasewright")
+
+
+def _below(limit: float, convert: Callable[[str], float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 <= convert(text) < limit:
+            raise argparse.ArgumentTypeError(f"expected a number from 0 to below {limit:g}, not {text!r}")
+        return convert(text)
+
+    return number
+
+
+_SETTINGS: dict[str, tuple[Callable[[str], float], str]] = {
+    "layers": (positive, "in the encoder, and again in the decoder"),
+    "width": (positive, "of a token's state"),
+    "feed_forward": (positive, "the inner size of that layer"),
+    "heads": (positive, "in each attention layer"),
+    "vocabulary": (positive, "the most subwords, for both languages together"),
+    "dropout": (_below(1), "a share"),
+    "label_smoothing": (_below(1), "a share"),
+    "max_length": (positive, "longer pairs, in subwords, are dropped"),
+    "batch_tokens": (positive, "target tokens in a step, over all processes"),
+    "learning_rate": (_below(1), "at the end of the warm-up"),
+    "warmup": (positive, "steps"),
+    "steps": (positive, "the most steps"),
+    "epochs": (positive, "the most passes over the corpus"),
+    "validate_every": (positive, "steps"),
+    "patience": (positive, "stop after this many validations without a new best"),
+    "seed": (_below(2**32, int), "for the weights, the order and the dropout"),
+    "guidance": (_below(math.inf), "the weight of the loss from --links"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser)
+    parser.add_argument("--from", dest="source", default="en", metavar="LANG", help="(default: %(default)s)")
+    parser.add_argument("--to", required=True, metavar="LANG")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FOLDER", help="for the run and its results"
+    )
+    parser.add_argument("--valid", nargs="+", metavar="CORPUS", help="(default: hold out 5%%, up to 1,000 pairs)")
+    parser.add_argument("--init", metavar="NAME_OR_FOLDER", help="a Marian or T5 checkpoint to fine-tune")
+    parser.add_argument(
+        "--preset", choices=["base", "small", "fine-tune"], help="(default: fine-tune with --init, and otherwise small)"
+    )
+    parser.add_argument(
+        "--links", nargs="+", type=Path, default=[], metavar="FILE", help="Pharaoh links to guide a head"
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="(default: a GPU if there is one)")
+    parser.add_argument(
+        "--tokens-at-once", type=positive, default=4096, metavar="N", help="bounds memory (default: %(default)s)"
+    )
+    add_precision(parser)
+    group = parser.add_argument_group("settings that replace the preset's")
+    for name, (kind, description) in _SETTINGS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phrasewright_export.training.recipe import ARCHITECTURE, PRESETS
+
+    for code in (arguments.source, arguments.to):
+        if not is_language_code(code):
+            raise InputError(f"unknown language: {code!r} is not a code such as de or de-DE")
+    if standard_tag(arguments.source) == standard_tag(arguments.to):
+        raise InputError(f"source and target are both {arguments.to}; give the source language with --from")
+    changes = {name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None}
+    if arguments.init and (fixed := [name for name in ARCHITECTURE if name in changes]):
+        raise InputError(f"--{fixed[0].replace('_', '-')} cannot change in a checkpoint given with --init")
+    if ("steps" in changes) != ("epochs" in changes):  # one limit alone replaces both of the preset's
+        changes = {"steps": 2**31, "epochs": None} | changes
+    preset = PRESETS[arguments.preset or ("fine-tune" if arguments.init else "small")]
+    corpus = Corpus.find(arguments.corpus, arguments.source, arguments.to)
+    validation = arguments.valid and Corpus.find(arguments.valid, arguments.source, arguments.to)
+    try:
+        from phrasewright_export.training.processes import join_processes
+        from phrasewright_export.training.run import Job, train
+    except ModuleNotFoundError as error:
+        raise PhrasewrightError(f"training needs {error.name}: in the checkout, run pip install '.[train]'") from error
+
+    job = Job(
+        folder=arguments.output,
+        corpus=corpus,
+        validation=validation,
+        links=arguments.links,
+        init=arguments.init and checkpoint_of(arguments.init),
+        recipe=preset.model_copy(update=changes),
+        precision=arguments.precision,
+        tokens_at_once=arguments.tokens_at_once,
+    )
+    with join_processes(arguments.device) as process:
+        log.setLevel(logging.INFO if process.is_first else logging.ERROR)
+        train(job, process)
+    if process.is_first:
+        print(arguments.output / TRAINED_BUNDLE)
+    return 0

@@ -1,0 +1,34 @@
+"""Word links in Pharaoh format, as GIZA++'s converters, fast_align and eflomal write them: `0-0 1-2`, source first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from phrasewright.errors import InputError
+from phrasewright.files.corpora import Corpus, split_words, text_lines
+
+Links = list[tuple[int, int]]
+
+_LINK = re.compile(r"(\d{1,9})-(\d{1,9})")
+
+
+def linked_pairs(corpus: Corpus, paths: Sequence[Path]) -> Iterator[tuple[list[str], list[str], Links]]:
+    """Each pair's words and links. The files hold one line for each pair, in the corpus's order."""
+    pairs, lines = sum(1 for _ in corpus), sum(1 for path in paths for _ in text_lines(path))
+    if pairs != lines:
+        raise InputError(f"the corpus has {pairs} pairs, but {', '.join(map(str, paths))} has {lines} lines")
+    numbered = ((path, number, line) for path in paths for number, line in enumerate(text_lines(path), 1))
+    for pair, (path, number, line) in zip(corpus, numbered, strict=True):
+        source, target = map(split_words, pair)
+        links = []
+        for text in line.split():
+            link = _LINK.fullmatch(text)
+            if not link:
+                raise InputError(f"{path}: line {number}: {text[:30]!r} is not a link such as 0-2")
+            if int(link[1]) >= len(source) or int(link[2]) >= len(target):
+                raise InputError(
+                    f"{path}: line {number}: link {text} is outside a pair of {len(source)} and {len(target)} words; "
+                    "links count words between spaces, from 0, source first"
+                )
+            links.append((int(link[1]), int(link[2])))
+        yield source, target, links

@@ -1,0 +1,82 @@
+"""Language codes, and which of a model's pairs a request means."""
+
+import re
+from collections.abc import Sequence
+
+import langcodes
+from pydantic import BaseModel
+
+from phrasewright.errors import InputError
+
+# For a checkpoint that does not name its language, or names a group. It fits any language that is asked for.
+ANY_LANGUAGE = "und"
+
+_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}")
+
+
+class LanguagePair(BaseModel, frozen=True):
+    source: str
+    target: str
+    prefix: list[int]  # token ids that select this pair, put before the source
+    lexicon: str | None = None
+
+
+def base_language(code: str) -> str:
+    return code.strip().replace("_", "-").split("-")[0].lower()
+
+
+def is_language_code(code: str) -> bool:
+    return bool(_CODE.fullmatch(code.strip()))
+
+
+def standard_tag(code: str) -> str:
+    """`deu` is `de`, and `cmn_Hant` is `zh-Hant`."""
+    try:
+        return langcodes.standardize_tag(code.strip(), macro=True)
+    except ValueError:
+        return code.strip().lower()
+
+
+def fitting_pairs(pairs: Sequence[LanguagePair], source: str | None, target: str) -> list[LanguagePair]:
+    """The closest variant of the target comes first. ANY_LANGUAGE is replaced by the target asked for."""
+    found = [pair for pair in pairs if _fits(pair.target, target) and (not source or _fits(pair.source, source))]
+    if len(found) > 1:
+        found.sort(key=lambda pair: _distance(target, pair.target))
+    return [
+        pair.model_copy(update={"target": base_language(target)}) if pair.target == ANY_LANGUAGE else pair
+        for pair in found
+    ]
+
+
+def choose_pair(pairs: Sequence[LanguagePair], model: str, source: str | None, target: str) -> LanguagePair:
+    """With no source, the target must identify the pair."""
+    found = fitting_pairs(pairs, source, target)
+    if found and (source or len({pair.source for pair in found}) == 1):
+        return found[0]
+    offered = ", ".join(f"{pair.source} to {pair.target}" for pair in pairs)
+    if found:
+        raise InputError(f"the source language is needed: model {model} offers {offered}")
+    asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
+    raise InputError(f"unknown language: model {model} cannot translate {asked}; it offers {offered}")
+
+
+def likely_source(languages: Sequence[tuple[str, str]]) -> str:
+    """For reading a glossary's header when no source language was given."""
+    sources = {source for source, _ in languages} - {ANY_LANGUAGE}
+    return sources.pop() if len(sources) == 1 else "en"
+
+
+def _fits(offered: str, asked: str) -> bool:
+    if base_language(offered) == base_language(asked):
+        return True
+    return is_language_code(asked) and base_language(offered) in (ANY_LANGUAGE, base_language(standard_tag(asked)))
+
+
+def _distance(asked: str, offered: str) -> tuple[int, ...]:
+    """Among equals, a script goes before the bare language, which is rare in such models' training text."""
+    try:
+        tag = langcodes.get(offered)
+        is_other = offered != standard_tag(asked)
+        return offered == ANY_LANGUAGE, langcodes.tag_distance(asked, tag), not tag.script, is_other
+    except ValueError:
+        return (offered == ANY_LANGUAGE,)

@@ -1,0 +1,45 @@
+"""Scripts that are written without spaces between words, and each language's sentence punctuation."""
+
+import regex
+
+# A character class's content. In these scripts any character may begin a word.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+WIDE_PUNCTUATION = "。．！？：；，、「」『』（）《》【】"
+
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+# Thai and its neighbours put spaces between clauses; Chinese and Japanese have no use for them.
+_NEEDS_NO_SPACE = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{WIDE_PUNCTUATION}]")
+_TO_ASCII = str.maketrans("。．।۔։።！？؟：；؛，、،", "......!??:;;,,,")
+_CHINESE = {".": "。", "!": "！", "?": "？", ":": "：", ";": "；", ",": "，"}
+_OWN_MARKS = {
+    "zh": _CHINESE,
+    "yue": _CHINESE,
+    "ja": _CHINESE | {",": "、"},
+    "th": {".": ""},
+    "el": {"?": ";"},
+    "hi": {".": "।"},
+    "bn": {".": "।"},
+    "ar": {"?": "؟", ",": "،", ";": "؛"},
+    "fa": {"?": "؟", ",": "،", ";": "؛"},
+    "ur": {".": "۔", "?": "؟", ",": "،", ";": "؛"},
+}
+
+
+def is_unspaced(character: str) -> bool:
+    return not character.isascii() and bool(_UNSPACED.match(character))
+
+
+def needs_no_space(before: str, after: str) -> bool:
+    """Between two characters."""
+    if before.isascii() and after.isascii():
+        return False
+    is_wide = any(character and character in WIDE_PUNCTUATION for character in (before, after))
+    return is_wide or all(_NEEDS_NO_SPACE.match(character) for character in (before, after))
+
+
+def ascii_marks(text: str) -> str:
+    return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+def own_mark(mark: str, language: str) -> str:
+    return _OWN_MARKS.get(language, {}).get(mark, mark)

@@ -1,0 +1,1 @@
+"""From parallel text to a bundle. It needs the `train` extra. Use it through `phrasewright train`."""
