@@ -54,7 +54,7 @@ PRESETS = {
         learning_rate=1e-3,
         warmup=400,
         decay="linear",
-        steps=2500,
+        steps=3300,
         validate_every=250,
         patience=4,
     ),
