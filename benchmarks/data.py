@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from benchmarks.measures import without_tags
+from phrasewright.evaluation.constraints import without_tags
 from phrasewright_client.segments import Segment
 
 MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]

@@ -15,7 +15,13 @@ from phrasewright.search.vocabulary import Vocabulary
 
 START, END = 0, 1
 TABLE_ONLY = Settings(model_options=False, table_options=True)
-UNPRUNED = {"beam": 10_000, "margin": math.inf, "reserve_margin": math.inf, "item_margin": math.inf}
+UNPRUNED = {
+    "beam": 10_000,
+    "margin": math.inf,
+    "reserve_margin": math.inf,
+    "item_margin": math.inf,
+    "table_link_weight": 0,
+}
 
 
 def vocabulary_of(*words):
@@ -24,7 +30,7 @@ def vocabulary_of(*words):
 
 def option(vocabulary, positions, text, origin="table"):
     tokens = tuple(vocabulary.pieces.index(f"▁{word}") for word in text.split())
-    return Option(sum(1 << position for position in positions), tokens, f" {text}", origin)
+    return Option(sum(1 << position for position in positions), tokens, f" {text}", origin, strength=1.0)
 
 
 def source_of(text, table=(), forced=None, chains=None):

@@ -26,15 +26,19 @@ class Encoded:
     words: list[range]  # each word's place among the ids
 
 
-def encode_source(words: Words, direction: Direction) -> Encoded:
-    spelled = [direction.source.encode(direction.source.fold(word) or "?") for word in words]
+def encode_source(words: Words, direction: Direction, keeps_spaces: bool = False) -> Encoded:
+    """With `keeps_spaces`, a word that does not start with a space is glued to the one before."""
+    subwords = direction.source
+    spelled = [subwords.encode(subwords.fold(word) or "?", word[0] == " " or not keeps_spaces) for word in words]
     encoded = _concatenate(direction.prefix, spelled)
     encoded.ids.append(direction.vocabulary.end_id)
     return encoded
 
 
-def encode_target(words: Words, direction: Direction) -> Encoded:
-    spelled = [direction.target.encode(direction.fold(word) or "?") for word in words]
+def encode_target(words: Words, direction: Direction, keeps_spaces: bool = False) -> Encoded:
+    spelled = [
+        direction.target.encode(direction.fold(word) or "?", word[0] == " " or not keeps_spaces) for word in words
+    ]
     return _concatenate([direction.vocabulary.start_id], spelled)
 
 
@@ -46,12 +50,15 @@ def _concatenate(prefix: list[int], spelled: list[tuple[int, ...]]) -> Encoded:
     return encoded
 
 
-def align(engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Words]]) -> Iterator[Links]:
+def align(
+    engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Words]], keeps_spaces: bool = False
+) -> Iterator[Links]:
     """For each pair, in order, its (source word, target word) links."""
     numbered = enumerate(pairs, 1)
     while chunk := list(islice(numbered, _SORTED_TOGETHER)):
         encoded = [
-            (encode_source(source, direction), encode_target(target, direction)) for _, (source, target) in chunk
+            (encode_source(source, direction, keeps_spaces), encode_target(target, direction, keeps_spaces))
+            for _, (source, target) in chunk
         ]
         for (line, _), (source, target) in zip(chunk, encoded, strict=True):
             if (length := max(len(source.ids), len(target.ids))) > MAX_TOKENS:

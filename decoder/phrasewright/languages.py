@@ -19,6 +19,7 @@ class LanguagePair(BaseModel, frozen=True):
     target: str
     prefix: list[int]  # token ids that select this pair, put before the source
     lexicon: str | None = None
+    table: str | None = None
 
 
 def base_language(code: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Self, get_args
 
-from phrasewright.bundle import Manifest
+from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import CheckedEngine, Device, default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.repeats import once_each
@@ -132,8 +132,8 @@ class Translator:
 
         Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
         """
-        direction = self._directions.get(source, to)
-        settings = search_settings(self._bundle.manifest, beam, options, self._settings)
+        settings = search_settings(self._bundle, source, to, beam, options, self._settings)
+        direction = self._directions.get(source, to, options)
         segment = Segment(segment) if isinstance(segment, str) else segment
         try:
             if segment.markup not in get_args(Markup):
@@ -169,14 +169,22 @@ class Translator:
         return open_engine(self._bundle, device, triton)
 
 
-def search_settings(manifest: Manifest, beam: int, options: OptionSources, base: Settings | None = None) -> Settings:
+def search_settings(
+    bundle: Bundle, source: str | None, to: str, beam: int, options: OptionSources, base: Settings | None = None
+) -> Settings:
     if not 1 <= beam <= MAX_BEAM:
         raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
     if options not in get_args(OptionSources):
         raise InputError(f"unknown options {options!r}; use model, table or both")
-    if options != "model":
-        raise InputError(f"options {options!r} need a phrase table, and model {manifest.name} has none")
-    return replace(base or Settings(), beam=beam)
+    settings = replace(base or Settings(), beam=beam)
+    if options == "model":
+        return settings
+    if not bundle.pair(source, to).table:
+        raise InputError(
+            f"options {options!r} need a phrase table, and model {bundle.manifest.name} has none for {to!r}; "
+            "`phrasewright table` makes one"
+        )
+    return settings.table_only() if options == "table" else replace(settings, table_options=True)
 
 
 def failed(error: InputError) -> Future[Translation]:

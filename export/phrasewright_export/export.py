@@ -19,9 +19,13 @@ log = logging.getLogger("phrasewright")
 Calibrate = Callable[[Checkpoint, Calibration | None, Path], Calibration]
 
 
-def export_bundle(model: str, destination: Path, precision: Precision, calibrate: Calibrate | None = None) -> None:
+def refuse_to_overwrite(destination: Path) -> None:
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise ModelError(f"{destination} exists already; choose a new or empty folder")
+
+
+def export_bundle(model: str, destination: Path, precision: Precision, calibrate: Calibrate | None = None) -> None:
+    refuse_to_overwrite(destination)
     folder = fetch_checkpoint(model)
     checkpoint = load_checkpoint(folder)
     origin = str(Path(model).resolve()) if Path(model).is_dir() else model

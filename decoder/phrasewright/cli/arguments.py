@@ -1,8 +1,9 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import get_args
 
 from phrasewright.bundle import Precision
@@ -34,13 +35,17 @@ def chosen_model(arguments: argparse.Namespace) -> Iterator[str]:
         ) from error
 
 
-def add_corpus(parser: argparse.ArgumentParser) -> None:
+def add_corpus(parser: argparse.ArgumentParser, count: str = "+") -> None:
     parser.add_argument(
         "corpus",
-        nargs="+",
+        nargs=count,
         metavar="CORPUS",
         help="a source and a target file, a prefix of NAME.en and NAME.de, a TMX file, or a folder; plain or gzipped",
     )
+
+
+def add_links(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--links", nargs="+", type=Path, default=[], metavar="FILE", help=f"Pharaoh links {purpose}")
 
 
 def add_precision(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +57,8 @@ def add_engine(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=get_args(Device), default="cpu", help="without Triton (default: cpu)")
 
 
-def add_languages(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--to", required=True, metavar="LANG", help="the target language, such as de or de-DE")
+def add_languages(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--to", required=required, metavar="LANG", help="the target language, such as de or de-DE")
     parser.add_argument("--from", dest="source", metavar="LANG", help="the source language, if the model has several")
 
 
@@ -78,3 +83,12 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)
+
+
+def below(limit: float, convert: Callable[[str], float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 <= convert(text) < limit:
+            raise argparse.ArgumentTypeError(f"expected a number from 0 to below {limit:g}, not {text!r}")
+        return convert(text)
+
+    return number

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from phrasewright.cli.arguments import add_corpus, add_precision, positive
+from phrasewright.cli.arguments import add_corpus, add_links, add_precision, below, positive
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.files.corpora import Corpus
 from phrasewright.languages import is_language_code, standard_tag
@@ -15,33 +15,24 @@ from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
 log = logging.getLogger("phrasewright")
 
 
-def _below(limit: float, convert: Callable[[str], float] = float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not 0 <= convert(text) < limit:
-            raise argparse.ArgumentTypeError(f"expected a number from 0 to below {limit:g}, not {text!r}")
-        return convert(text)
-
-    return number
-
-
 _SETTINGS: dict[str, tuple[Callable[[str], float], str]] = {
     "layers": (positive, "in the encoder, and again in the decoder"),
     "width": (positive, "of a token's state"),
     "feed_forward": (positive, "the inner size of that layer"),
     "heads": (positive, "in each attention layer"),
     "vocabulary": (positive, "the most subwords, for both languages together"),
-    "dropout": (_below(1), "a share"),
-    "label_smoothing": (_below(1), "a share"),
+    "dropout": (below(1), "a share"),
+    "label_smoothing": (below(1), "a share"),
     "max_length": (positive, "longer pairs, in subwords, are dropped"),
     "batch_tokens": (positive, "target tokens in a step, over all processes"),
-    "learning_rate": (_below(1), "at the end of the warm-up"),
+    "learning_rate": (below(1), "at the end of the warm-up"),
     "warmup": (positive, "steps"),
     "steps": (positive, "the most steps"),
     "epochs": (positive, "the most passes over the corpus"),
     "validate_every": (positive, "steps"),
     "patience": (positive, "stop after this many validations without a new best"),
-    "seed": (_below(2**32, int), "for the weights, the order and the dropout"),
-    "guidance": (_below(math.inf), "the weight of the loss from --links"),
+    "seed": (below(2**32, int), "for the weights, the order and the dropout"),
+    "guidance": (below(math.inf), "the weight of the loss from --links"),
 }
 
 
@@ -57,9 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset", choices=["base", "small", "fine-tune"], help="(default: fine-tune with --init, and otherwise small)"
     )
-    parser.add_argument(
-        "--links", nargs="+", type=Path, default=[], metavar="FILE", help="Pharaoh links to guide a head"
-    )
+    add_links(parser, "to guide one attention head")
     parser.add_argument("--device", choices=["cpu", "cuda"], help="(default: a GPU if there is one)")
     parser.add_argument(
         "--tokens-at-once", type=positive, default=4096, metavar="N", help="bounds memory (default: %(default)s)"

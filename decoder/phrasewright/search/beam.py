@@ -116,10 +116,11 @@ class Beam:
 
     def _still_to_place(self, row: Row) -> int:
         forced = self.source.forced
-        return min((forced & ~item.coverage).bit_count() for item in (*row.waiting[:1], *row.placed))
+        items = row.items() if row.underway else (*row.waiting[:1], *row.placed)
+        return min((forced & ~item.coverage).bit_count() for item in items)
 
     def _conclude(self, leader: Row) -> None:
-        item = self._best if self._best is not AXIOM else max(leader.waiting + leader.placed, key=_by_score)
+        item = self._best if self._best is not AXIOM else max(leader.items(), key=_by_score)
         if not self._best_is_goal:
             item = complete(self.source, self._moves, item)
         self.rows = []

@@ -10,6 +10,7 @@ from phrasewright.search.row import Row
 from phrasewright.search.rules import Item, translate
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Option, Source, positions_in
+from phrasewright.search.table import Node, Underway, finish_options
 from phrasewright.search.vocabulary import SPACE, Vocabulary
 
 _LEAST_ATTENTION = 1e-6
@@ -27,8 +28,11 @@ class Expander:
         self._banned = source.banned | vocabulary.unknown if settings.careful else source.banned
         self._forced_positions = list(positions_in(source.forced))
         self._options = [option for position in self._forced_positions for option in source.symbols[position].forced]
+        self._tries: dict[bool, Node] = {}  # by whether the sentence has begun
         if settings.table_options:
-            self._options += source.table
+            offered = [option for option in source.table if option.covers or settings.insertions]
+            for begun in (False, True):
+                self._tries[begun] = Node([option for option in offered if option.opens_sentence is not begun])
         self._table_bonus = settings.table_bonus if settings.model_options else 0.0
         self.begin_step()
 
@@ -44,9 +48,13 @@ class Expander:
             tokens.append(self._vocabulary.end_id)
         if self._options:
             covered = -1
-            for item in (*row.waiting, *row.placed):
+            for item in row.items():
                 covered &= item.coverage
             tokens += [option.tokens[0] for option in self._options if not option.covers & covered]
+        if self._tries:
+            tokens += self._tries[row.begun].children
+            for underway in row.underway:
+                tokens += underway.node.children
         return tokens
 
     def expand(
@@ -64,10 +72,14 @@ class Expander:
         self._index, self._row = index, row
         self._settled: Settled | None = None
         self._by_token: dict[int, Row] = {}
+        for underway in row.underway:
+            row.placed += finish_options(self._source, self._moves, underway, self._settings.table_link_weight)
         if self._settings.model_options:
             self._propose(top)
         else:
             self._end(wanted[self._vocabulary.end_id])
+        if self._tries:
+            self._follow_table(wanted, ahead)
         if self._options:
             self._continue_options(wanted, ahead)
             self._start_options(wanted, ahead)
@@ -125,6 +137,29 @@ class Expander:
         if row.token != vocabulary.start_id and vocabulary.word_edge(row.token, vocabulary.end_id):
             self.endings += [item._replace(score=item.score + score) for item in self._at_word_edge().items]
 
+    def _follow_table(self, wanted: dict[int, float], ahead: Floats) -> None:
+        """Continue the table's options that are under way, and begin new ones."""
+        row, settings = self._row, self._settings
+        sources = list(row.underway)
+        if items := self._at_word_edge().items:
+            sources.append(Underway(items, self._tries[row.begun], 0.0, None))
+        for items, node, so_far, begun_with in sources:
+            reach, found = items[0].score + so_far + self._table_bonus, 0
+            for token in sorted(node.children, key=wanted.__getitem__, reverse=True):
+                if reach + wanted[token] < self._best - settings.margin or found > settings.beam:
+                    break
+                if begun_with is None and not self._vocabulary.option_may_follow(row.token, token):
+                    continue
+                below = node.children[token]
+                for index, item in enumerate(items):
+                    if (probability := below.probability_for(item)) is not None:
+                        score = so_far + min(wanted[token] + self._table_bonus * probability, 0.0)
+                        child = self._child(token, item.score + score)
+                        attention = ahead if begun_with is None else begun_with
+                        child.underway = [*child.underway, Underway(items[index:], below, score, attention)]
+                        found += 1
+                        break
+
     def _continue_options(self, wanted: dict[int, float], ahead: Floats) -> None:
         for item in self._row.placed:
             if item.remaining:
@@ -140,7 +175,7 @@ class Expander:
             if token not in wanted or option.opens_sentence is row.begun:
                 continue
             score = self._token_score(option, 0, wanted, ahead)
-            cutoff = self._best - (settings.reserve_margin if option.origin == "forced" else settings.margin)
+            cutoff = self._best - settings.reserve_margin
             if row.score + score < cutoff or not self._vocabulary.option_may_follow(row.token, token):
                 continue
             for item in self._at_word_edge().items:
@@ -153,8 +188,6 @@ class Expander:
     def _token_score(self, option: Option, index: int, wanted: dict[int, float], ahead: Floats) -> float:
         """A forced option's own probability is often hopeless, so attention on its span says when it is due."""
         score = wanted[option.tokens[index]]
-        if option.origin != "forced":
-            return min(score + self._table_bonus, 0.0)
         discounted = self._settings.forced_discount * score
         if index > (self._vocabulary.pieces[option.tokens[0]] == SPACE):
             return discounted

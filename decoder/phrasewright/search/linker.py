@@ -62,14 +62,16 @@ class Linker:
     def recombine(self, items: list[Item]) -> list[Item]:
         if len(items) < 2:
             return items
-        items.sort(key=_by_score, reverse=True)
+        items.sort(key=_by_score if self._settings.model_options else self._moves.promise, reverse=True)
         cutoff = items[0].score - self._settings.item_margin
         best: dict[tuple[int, tuple[int, ...], tuple[int, ...]], Item] = {}
         for item in items:
             if item.score < cutoff or len(best) == self._settings.items_per_row:
                 break
             best.setdefault((item.coverage & self._distinguishing, item.stack, item.remaining), item)
-        return list(best.values())
+        return (
+            list(best.values()) if self._settings.model_options else sorted(best.values(), key=_by_score, reverse=True)
+        )
 
     def _spell(self, word: tuple[int, ...]) -> str | None:
         text = self._vocabulary.text(word)

@@ -12,6 +12,15 @@ class Moves:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.omission_scores = [0.0] * len(source.symbols)
+        self._rest_omitted: dict[int, float] = {}
+
+    def promise(self, item: Item) -> float:
+        """Its score if all that is uncovered were omitted. It ranks items that have written the same words."""
+        coverage = item.coverage
+        if (rest := self._rest_omitted.get(coverage)) is None:
+            scores = [self.omission_scores[position] for position in positions_in(self._source.free & ~coverage)]
+            rest = self._rest_omitted[coverage] = sum(scores)
+        return item.score + rest
 
     def enter(self, item: Item, region: int) -> Item | None:
         """Close and open tags until `region` is on top of the stack."""

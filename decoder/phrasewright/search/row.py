@@ -1,9 +1,11 @@
 """A decoder row: one target prefix, and all the items that share it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from phrasewright.search.protocol import Floats
 from phrasewright.search.rules import Item
+from phrasewright.search.table import Underway
 
 
 @dataclass(slots=True)
@@ -12,7 +14,7 @@ class Row:
     parent: int  # among the sentence's rows of the previous step
     score: float  # of its best item
 
-    # Items that took the newest token from a forced or a table option.
+    # Items that took the newest token from a forced option, or that it has brought to the end of a table option.
     placed: list[Item]
 
     # Items for which the newest word is the model's own, best first. That word becomes an option, and Translate
@@ -25,3 +27,7 @@ class Row:
     said: int = 0  # a bit for each (word, source position) in the prefix; see Linker
     repeats: int = 0  # how many of the last words were said before
     begun: bool = False  # whether the prefix holds a letter or digit
+    underway: Sequence[Underway] = ()
+
+    def items(self) -> list[Item]:
+        return [*self.waiting, *self.placed, *(item for each in self.underway for item in each.items)]

@@ -12,7 +12,12 @@ class Settings:
 
     length_penalty: float = 0.6
     omission_weight: float = 0.5
-    table_bonus: float = 0.5  # for each token of a table's option, where the model's options compete with it
+    # Where the model's options compete, each token of a table's option gets this times the option's probability.
+    table_bonus: float = 1.0
+    table_link_weight: float = 0.001  # only enough to decide between two occurrences of a source phrase
+    insertions: bool = True  # from the table's list
+    table_margin: float = 4.0
+    table_omission_weight: float = 1.0
 
     # Links of the model's own words.
     link_threshold: float = 0.2
@@ -37,6 +42,18 @@ class Settings:
     items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
 
     careful: bool = False
+
+    def table_only(self) -> "Settings":
+        """The paper's decoder. A row may lead nowhere in the table, so more of them must stay."""
+        return replace(
+            self,
+            model_options=False,
+            table_options=True,
+            omission_weight=self.table_omission_weight,
+            margin=self.table_margin,
+            margin_taper=0.0,
+            item_margin=math.inf,
+        )
 
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""

@@ -27,7 +27,7 @@ class Option(NamedTuple):
     origin: Origin
     opens_sentence: bool | None = None  # True: only as the first word; False: anywhere else; None: anywhere
     head: int = -1  # a model's word: the position that it points at, which may have been covered already
-    strength: float = 0.0  # how much of its attention lies there
+    strength: float = 0.0  # how much of its attention lies there; for a table's option, its probability
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,8 @@ class Source:
         self._read_structure()
         self.free = sum(region.free_words for region in self.regions.values())
         self.after = self._order_constraints()
-        self.table = [option for option in table if self._within_one_region(option.covers)]
+        usable = set(filter(self._within_one_region, {option.covers for option in table}))
+        self.table = [option for option in table if option.covers in usable]
 
         # [ids, positions]: a token that spans two words gives half of its attention to each.
         shares = np.zeros((len(ids), len(symbols)), np.float32)

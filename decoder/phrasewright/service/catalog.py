@@ -40,7 +40,7 @@ class Catalog:
         bundle = self._bundles[model]
         pair = bundle.pair(request.source_language, request.target_language)
         beam, options = request.beam or DEFAULT_BEAM, wire.read_option_sources(request.option_sources)
-        search_settings(bundle.manifest, beam, options)
+        search_settings(bundle, pair.source, pair.target, beam, options)
         return Route(model, pair.source, pair.target, request.glossary or None, beam, options)
 
     def listing(self) -> pb.ListModelsResponse:

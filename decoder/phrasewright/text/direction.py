@@ -7,7 +7,9 @@ from phrasewright.bundle import Bundle
 from phrasewright.languages import base_language
 from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.lexicon import Lexicon
+from phrasewright.text.phrase_table import PhraseTable
 from phrasewright.text.subwords import Subwords, load_subwords
+from phrasewright_client.segments import OptionSources
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Direction:
     target: Subwords
     vocabulary: Vocabulary
     lexicon_letters: str = ""
+    table: PhraseTable | None = None  # if the table's options are asked for
+    table_only: bool = False
 
     def fold(self, text: str) -> str:
         """Target text as the model knows it: it has seen the lexicon's letters as the unknown token."""
@@ -32,14 +36,23 @@ class Directions:
         self._bundle = bundle
         self.source, self.target = load_subwords(bundle.folder, bundle.manifest.tokenizer)
         self._vocabularies: dict[str | None, tuple[Vocabulary, str]] = {}
+        self._tables: dict[str, PhraseTable] = {}
         self.get = lru_cache(maxsize=256)(self._get)
 
-    def _get(self, source: str | None, target: str) -> Direction:
+    def _get(self, source: str | None, target: str, options: OptionSources = "model") -> Direction:
         pair = self._bundle.pair(source, target)
         if pair.lexicon not in self._vocabularies:
             self._vocabularies[pair.lexicon] = self._load(pair.lexicon)
+        vocabulary, letters = self._vocabularies[pair.lexicon]
+        table = None
+        if pair.table and options != "model":
+            if pair.table not in self._tables:
+                self._tables[pair.table] = PhraseTable(self._bundle.folder / pair.table, self.target, letters)
+            table = self._tables[pair.table]
         languages = base_language(source or pair.source), base_language(pair.target)
-        return Direction(*languages, pair.prefix, self.source, self.target, *self._vocabularies[pair.lexicon])
+        return Direction(
+            *languages, pair.prefix, self.source, self.target, vocabulary, letters, table, options == "table"
+        )
 
     def _load(self, lexicon_name: str | None) -> tuple[Vocabulary, str]:
         words = (self._bundle.folder / lexicon_name).read_text(encoding="utf-8").split() if lexicon_name else []

@@ -119,9 +119,9 @@ class _Writer:
             return
         first = sentence.symbols[next(positions_in(phrase.covers))]
         last = sentence.symbols[phrase.covers.bit_length() - 1]
-        if phrase.origin == "forced" and not first.targets:
+        if phrase.origin == "forced" and not first.targets and not (first.kind is Kind.WORD and first.is_markup):
             text = self._raw(first)
-        kind = first.link or ("copy" if phrase.origin == "rule" else "phrase")
+        kind = first.link or ("copy" if phrase.origin in ("rule", "forced") else "phrase")
         self._write(text, (first.start, last.end), kind)
 
     def _between(self, elements: list[Atom | Gap], spaced: bool, begun: bool) -> None:

@@ -45,6 +45,8 @@ class Sentence:
             self.result = self._retelling.better(self.result, result, len(self.symbols))
             return True
         self.result = result
+        if self.direction.table_only:
+            return True
         self._retelling = retell(self.symbols, self.respelled, result.derivation)
         if self._retelling:
             self.source = self._build_source(self._retelling)

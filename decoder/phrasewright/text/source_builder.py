@@ -9,6 +9,7 @@ from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import capitalized, opens_in_capitals
 from phrasewright.text.direction import Direction
 from phrasewright.text.retelling import Retelling
+from phrasewright.text.table_options import table_options
 
 # Words that models copy well, and that take no inflection.
 _STAND_INS = {
@@ -49,9 +50,12 @@ class SourceBuilder:
             self._encode(spaced, positions, ids, tokens)
         if self._retelling.echoed:
             self._discourage_echo(ids, tokens)
+        table = table_options(self._atoms, self._direction.table) if self._direction.table else []
+        if self._direction.table_only:
+            self._copy_unknown_words(table)
         symbols = []
         for position, atom in enumerate(self._atoms):
-            is_ordered = keeps_tag_order and atom.kind in (Kind.OPEN, Kind.FIXED)
+            is_ordered = keeps_tag_order and (atom.kind is Kind.OPEN or position in self._forced)
             chains = _POSITIONAL_CHAIN * atom.positional | _TAG_CHAIN * is_ordered
             if position in tokens:
                 symbols.append(Symbol("word", atom.text, tokens[position], self._forced.get(position, ()), chains))
@@ -61,7 +65,23 @@ class SourceBuilder:
         free_text = "".join(atom.text for atom in self._atoms if atom.kind is Kind.PUNCTUATION)
         if "%" not in free_text and any(atom.link == "placeholder" and "%" in atom.text for atom in self._atoms):
             self._banned |= self._direction.vocabulary.percent_signs
-        return Source([*ids, self._direction.vocabulary.end_id], symbols, banned=frozenset(self._banned))
+        return Source([*ids, self._direction.vocabulary.end_id], symbols, table, frozenset(self._banned))
+
+    def _copy_unknown_words(self, table: list[Option]) -> None:
+        """A word that the table lacks is forced to be itself, so that it cannot be omitted."""
+        known = 0
+        for option in table:
+            known |= option.covers
+        for position, atom in enumerate(self._atoms):
+            if atom.kind in (Kind.WORD, Kind.PUNCTUATION) and not known >> position & 1:
+                copies = [
+                    Option(
+                        1 << position, self._direction.target.encode(seen, spaced), _after(spaced, atom.text), "forced"
+                    )
+                    for seen in [self._direction.fold(atom.text) or "?"]
+                    for spaced in (True, False)
+                ]
+                self._forced[position] = copies
 
     def _discourage_echo(self, ids: list[int], tokens: dict[int, range]) -> None:
         """Make a label look like a sentence, and bar the model from starting its lower-case words."""

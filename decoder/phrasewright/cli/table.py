@@ -1,0 +1,63 @@
+"""Give a model a phrase table, learned from parallel text or imported from Moses. The result is a new bundle."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phrasewright.cli.arguments import add_corpus, add_languages, add_links, add_model, below, chosen_model, positive
+from phrasewright.errors import InputError
+from phrasewright.files.corpora import Corpus
+from phrasewright.languages import ANY_LANGUAGE
+from phrasewright.resolve import resolve_model
+
+if TYPE_CHECKING:
+    from phrasewright_export.tables.counting import Phrases
+
+_LIMITS = {
+    "min_count": (positive, "drop rarer pairs (default: 5, or the best of 1, 2, 3 and 5 on --valid)"),
+    "max_targets": (positive, "for each source phrase (default: 30)"),
+    "max_words": (positive, "on either side of a pair (default: 5)"),
+    "insertion_threshold": (below(1), "a word that is unaligned more often than this may be inserted (default: 0.2)"),
+    "max_insertions": (positive, "the most frequent such words (default: 50)"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser, "*")
+    parser.add_argument("--moses", type=Path, metavar="FILE", help="import this table instead; plain or gzipped")
+    add_languages(parser)
+    add_model(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the bundle to make")
+    add_links(parser, "(default: the model's own)")
+    parser.add_argument("--valid", nargs="+", metavar="CORPUS", help="choose the minimum count on this")
+    for name, (kind, description) in _LIMITS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)  # type: ignore[arg-type]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phrasewright_export.tables.counting import Limits, learned_phrases
+    from phrasewright_export.tables.learning import add_table, aligned_pairs
+    from phrasewright_export.tables.moses import moses_phrases
+
+    if bool(arguments.corpus) == bool(arguments.moses):
+        raise InputError("give either a CORPUS or --moses")
+    if arguments.moses and (arguments.links or arguments.valid):
+        raise InputError("--links and --valid are for a CORPUS, not for --moses")
+    if arguments.valid and arguments.min_count:
+        raise InputError("--valid chooses the minimum count, so it cannot go with --min-count")
+    limits = Limits(**{name: getattr(arguments, name) for name in _LIMITS if getattr(arguments, name) is not None})
+    with chosen_model(arguments) as model:
+        bundle = resolve_model(model)
+    named = bundle.pair(arguments.source, arguments.to).source
+    source = arguments.source or ("en" if named == ANY_LANGUAGE else named)
+    corpus = Corpus.find(arguments.corpus, source, arguments.to)
+    validation = arguments.valid and Corpus.find(arguments.valid, source, arguments.to)
+
+    def phrases(scratch: Path) -> "Phrases":
+        if arguments.moses:
+            return moses_phrases(arguments.moses, limits, scratch)
+        return learned_phrases(aligned_pairs(bundle, corpus, arguments.links), limits, scratch)
+
+    add_table(bundle, arguments.output, (source, arguments.to), phrases, limits, validation)
+    print(arguments.output)
+    return 0

@@ -1,0 +1,1 @@
+"""Measures of translations and word links, for `phrasewright evaluate` and the benchmarks."""

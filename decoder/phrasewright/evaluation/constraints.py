@@ -1,0 +1,78 @@
+"""Measures of tags, terms and placeholders. They share no parser with the translator that they judge."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from phrasewright.scripts import is_unspaced
+
+TAG = re.compile(r"""<(/?)([^\W\d][\w:.-]*)(?:"[^"<>]*"|'[^'<>]*'|[^<>])*+>""")
+_PLACEHOLDER = re.compile(r"%(?:\d+\$)?(?:@|l{0,2}[dsuf])|\$?\{\w*\}")
+
+
+def without_tags(text: str) -> str:
+    return html.unescape(TAG.sub("", text))
+
+
+def _pairs(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """Opening and closing tags that nest properly. Any other tag stands alone."""
+    stack: list[re.Match[str]] = []
+    for tag in TAG.finditer(text):
+        if not tag[1] and not tag[0].endswith("/>"):
+            stack.append(tag)
+        elif tag[1] and tag[2] in (names := [opening[2] for opening in stack]):
+            del stack[len(names) - names[::-1].index(tag[2]) :]
+            yield stack.pop(), tag
+
+
+def _nesting(text: str) -> Counter[tuple[str, ...]]:
+    """Each tag, after the opening tags of the pairs around it."""
+    pairs = sorted(_pairs(text), key=lambda pair: pair[0].start())
+    return Counter(
+        (*(opening[0] for opening, closing in pairs if opening.start() < tag.start() <= closing.start()), tag[0])
+        for tag in TAG.finditer(text)
+    )
+
+
+def tags_intact(source: str, output: str) -> bool:
+    """The same tags byte for byte, nested alike; siblings may change places."""
+    return _nesting(source) == _nesting(output)
+
+
+def _wrapped(text: str) -> Iterator[tuple[str, str]]:
+    for opening, closing in _pairs(text):
+        yield opening[2], " ".join(without_tags(text[opening.end() : closing.start()]).split())
+
+
+def count_words(words: str, text: str) -> int:
+    before, after = ("" if is_unspaced(edge) else r"\w" for edge in (words[:1], words[-1:]))
+    return len(re.findall(f"{before and f'(?<!{before})'}{re.escape(words)}{after and f'(?!{after})'}", text))
+
+
+def tag_placement(reference: str, output: str) -> list[bool]:
+    """A verdict for each pair of the reference whose words occur exactly once in the output."""
+    plain_reference, plain_output = (" ".join(without_tags(text).split()) for text in (reference, output))
+    ours = set(_wrapped(output))
+    return [
+        (name, words) in ours
+        for name, words in _wrapped(reference)
+        if words and words != plain_reference and count_words(words, plain_output) == 1
+    ]
+
+
+def term_use(source: str, terms: Sequence[tuple[str, str]], reference: str, output: str) -> list[tuple[bool, bool]]:
+    """For each source term: whether a target of it is used, and whether more often than in source and reference."""
+    targets: dict[str, set[str]] = {}
+    for term, target in terms:
+        targets.setdefault(term.lower(), set()).add(target.lower())
+    verdicts = []
+    for term, choices in targets.items():
+        used, referred = (sum(count_words(choice, text.lower()) for choice in choices) for text in (output, reference))
+        verdicts.append((used > 0, used > max(count_words(term, source.lower()), referred)))
+    return verdicts
+
+
+def placeholders_kept(source: str, output: str) -> list[bool]:
+    wanted, found = Counter(_PLACEHOLDER.findall(source)), Counter(_PLACEHOLDER.findall(output))
+    return [found[placeholder] == wanted[placeholder] for placeholder in wanted.elements()]

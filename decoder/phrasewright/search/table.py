@@ -1,0 +1,72 @@
+"""A sentence's table options as a trie of their tokens.
+
+Hundreds of options compete for each row, and most fail at their second token. So the items that begin any option move
+down the trie together, and Translate applies only once the model has been fed a whole option.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from phrasewright.search.moves import Moves
+from phrasewright.search.protocol import Floats
+from phrasewright.search.rules import Item, translate
+from phrasewright.search.source import Option, Source, positions_in
+
+_LEAST_ATTENTION = 0.02
+
+
+class Node:
+    """The options that share their first `depth` tokens. What lies below is worked out only when it is visited."""
+
+    def __init__(self, options: Sequence[Option], depth: int = 0) -> None:
+        self._options, self._depth = options, depth
+
+    @cached_property
+    def children(self) -> dict[int, "Node"]:
+        groups: dict[int, list[Option]] = {}
+        for option in self._options:
+            if len(option.tokens) > self._depth:
+                groups.setdefault(option.tokens[self._depth], []).append(option)
+        return {token: Node(options, self._depth + 1) for token, options in groups.items()}
+
+    @cached_property
+    def complete(self) -> list[Option]:
+        return [option for option in self._options if len(option.tokens) == self._depth]
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, float]]:
+        """Each source span with its likeliest option's probability, the likeliest first."""
+        best = {option.covers: option.strength for option in sorted(self._options, key=lambda option: option.strength)}
+        return sorted(best.items(), key=lambda span: -span[1])
+
+    def probability_for(self, item: Item) -> float | None:
+        """That of the likeliest option here that the item can still take, if there is one."""
+        for covers, probability in self._spans:
+            if not covers & item.coverage:
+                return probability
+        return None
+
+
+class Underway(NamedTuple):
+    """Items in the middle of an option, or at its end."""
+
+    items: list[Item]  # as they were before it, the best first
+    node: Node
+    score: float  # of its tokens so far
+    ahead: Floats | None  # the attention by source position when it began
+
+
+def finish_options(source: Source, moves: Moves, underway: Underway, link_weight: float) -> Iterator[Item]:
+    for option in underway.node.complete:
+        score, covers = underway.score, option.covers
+        if link_weight and underway.ahead is not None:
+            score += link_weight * math.log(sum(map(underway.ahead.item, positions_in(covers)), _LEAST_ATTENTION))
+        region = source.region_around(covers)
+        for item in underway.items:
+            if covers & item.coverage:
+                continue
+            entered = moves.enter(item, region) if covers else item
+            if entered and (translated := translate(source, entered, option, score)):
+                yield translated

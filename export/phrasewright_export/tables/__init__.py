@@ -1,0 +1,1 @@
+"""Learning and importing phrase tables. Use it through `phrasewright table`."""
