@@ -7,17 +7,18 @@ from itertools import islice
 
 import numpy as np
 
+from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.engine.feeds import encoder_feeds
 from phrasewright.errors import InputError
-from phrasewright.search.protocol import LINK, Engine, Floats, StepRequest
+from phrasewright.links import Links, decide_links, word_similarity
+from phrasewright.search.protocol import AHEAD, LINK, Engine, Floats, StepRequest
 from phrasewright.text.direction import Direction
 
-THRESHOLD = 0.2
 MAX_TOKENS = 512
 _BATCH_TOKENS = 3000
 _SORTED_TOGETHER = 2000
 
 Words = Sequence[str]
-Links = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def _concatenate(prefix: list[int], spelled: list[tuple[int, ...]]) -> Encoded:
 
 
 def align(
-    engine: Engine, direction: Direction, pairs: Iterable[tuple[Words, Words]], keeps_spaces: bool = False
+    engine: EmbeddedEngine, direction: Direction, pairs: Iterable[tuple[Words, Words]], keeps_spaces: bool = False
 ) -> Iterator[Links]:
     """For each pair, in order, its (source word, target word) links."""
     numbered = enumerate(pairs, 1)
@@ -63,8 +64,12 @@ def align(
         for (line, _), (source, target) in zip(chunk, encoded, strict=True):
             if (length := max(len(source.ids), len(target.ids))) > MAX_TOKENS:
                 raise InputError(f"line {line}: {length} subwords are too many to align; the limit is {MAX_TOKENS}")
-        read = read_attention(engine, encoded)
-        links = {index: links_from(*encoded[index], attention[:, LINK]) for index, attention in read}
+        links: dict[int, Links] = {index: [] for index, pair in enumerate(encoded) if not all(s.words for s in pair)}
+        for batch in _batches(encoded):
+            usable = [index for index in batch if index not in links]
+            links.update(
+                zip(usable, _link(engine, [encoded[index] for index in usable]) if usable else [], strict=True)
+            )
         yield from (links[index] for index in range(len(chunk)))
 
 
@@ -113,10 +118,35 @@ def _read(engine: Engine, pairs: list[tuple[Encoded, Encoded]]) -> list[Floats]:
     return [np.stack(attention) for attention in rows]
 
 
-def links_from(source: Encoded, target: Encoded, attention: Floats) -> Links:
-    if not source.words or not target.words:
-        return []
-    by_source = np.add.reduceat(attention[:, :-1], [word.start for word in source.words], axis=1)
-    by_both = np.add.reduceat(by_source, [word.start for word in target.words], axis=0)
-    by_both /= [[len(word)] for word in target.words]
-    return [(int(i), int(j)) for i, j in np.argwhere(by_both.T >= THRESHOLD)]
+def _link(engine: EmbeddedEngine, pairs: list[tuple[Encoded, Encoded]]) -> Iterator[Links]:
+    similarities: Sequence[Floats | None] = [None] * len(pairs)
+    if engine.manifest.encoder_reads_target:
+        end = engine.manifest.tokenizer.end_id
+        # The target's start token goes, and it gains an end token.
+        targets = [Encoded([*t.ids[1:], end], [range(w.start - 1, w.stop - 1) for w in t.words]) for _, t in pairs]
+        sides = _word_states(engine, [source for source, _ in pairs]), _word_states(engine, targets)
+        similarities = list(map(word_similarity, *sides))
+    for (source, target), attention, similarity in zip(pairs, _read(engine, pairs), similarities, strict=True):
+        ahead = _by_source_word(source, attention[[word.start - 1 for word in target.words], AHEAD])
+        yield decide_links(by_words(source, target, attention[:, LINK]), ahead, similarity)
+
+
+def _word_states(engine: EmbeddedEngine, sentences: list[Encoded]) -> list[Floats]:
+    states = engine.encoder.run(["states"], encoder_feeds([sentence.ids for sentence in sentences]))[0]
+    return [_word_means(sentence, rows) for sentence, rows in zip(sentences, states, strict=True)]
+
+
+def by_words(source: Encoded, target: Encoded, attention: Floats) -> Floats:
+    """From [target ids, source ids] to [target words, source words]."""
+    return _word_means(target, _by_source_word(source, attention))
+
+
+def _by_source_word(source: Encoded, attention: Floats) -> Floats:
+    sums: Floats = np.add.reduceat(attention[:, :-1], [word.start for word in source.words], axis=1)
+    return sums
+
+
+def _word_means(sentence: Encoded, rows: Floats) -> Floats:
+    sums: Floats = np.add.reduceat(rows[: sentence.words[-1].stop], [word.start for word in sentence.words], axis=0)
+    sums /= np.array([[len(word)] for word in sentence.words], np.float32)
+    return sums

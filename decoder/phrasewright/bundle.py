@@ -65,6 +65,7 @@ class Manifest(BaseModel, frozen=True):
     graphs: Graphs
     alignment_heads: AlignmentHeads
     empty_model_takes_states: bool
+    encoder_reads_target: bool  # it was pre-trained on the target language too, which helps in aligning
     calibrated: bool
     triton_prefix: str
     sha256: dict[str, str]

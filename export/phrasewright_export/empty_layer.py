@@ -6,17 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from phrasewright.aligner import links_from, read_attention
+from phrasewright.aligner import by_words, read_attention
 from phrasewright.bundle import AlignmentHeads
 from phrasewright.engine.feeds import encoder_feeds
 from phrasewright.search.protocol import LINK, Floats
+from phrasewright.search.settings import Settings
 from phrasewright_export.calibration import head_mixes
 from phrasewright_export.heads import EncodedPair
 from phrasewright_export.inspection import Inspection
 
 log = logging.getLogger("phrasewright")
 
-_PRIOR_PRECISION = 1.0
+_PRIOR_PRECISION = 25.0  # for states whose mean square is 1
+_TOKENS_A_WEIGHT = 50  # with fewer, the prior grows
 _NEWTON_STEPS = 8
 _ENCODED_TOGETHER = 32
 
@@ -29,7 +31,9 @@ def fit_empty_layer(
     read = tqdm(read_attention(inspection.engine, pairs), "Aligning", len(pairs), leave=False, disable=None)
     for index, attention in read:
         source, target = pairs[index]
-        linked[index] = {word for word, _ in links_from(source, target, mix @ attention)}
+        # The search's own rule, since it is the search's omissions that get a price.
+        strongest = by_words(source, target, mix @ attention).max(axis=0)
+        linked[index] = set(np.flatnonzero(strongest >= Settings.link_threshold).tolist())
     states, labels = [], []
     for start in range(0, len(pairs), _ENCODED_TOGETHER):
         sources = [source for source, _ in pairs[start : start + _ENCODED_TOGETHER]]
@@ -48,17 +52,22 @@ def _fit_sigmoid(states: Floats, labels: Floats) -> Floats:
     x, y = features[held_out:], labels[held_out:]
     constant = np.zeros(features.shape[1], np.float32)
     constant[-1] = np.log((y.sum() + 1) / (len(y) - y.sum() + 1))
-    # A stronger prior where there are few tokens for each weight.
-    prior = _PRIOR_PRECISION * max(1, 50 * len(constant) / len(y)) ** 2 * np.square(states).mean() / 0.04
-    weights = constant.copy()
+    prior = _PRIOR_PRECISION * np.square(states).mean() * max(1, _TOKENS_A_WEIGHT * len(constant) / len(y)) ** 2
+
+    def objective(candidate: Floats) -> float:
+        return len(y) * _log_loss(x @ candidate, y) + float(prior / 2 * np.square(candidate - constant).sum())
+
+    weights = constant
     for _ in range(_NEWTON_STEPS):
         p = np.exp(-np.logaddexp(0, -x @ weights))
         curvature = (x * (p * (1 - p))[:, None]).T @ x + prior * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, x.T @ (p - y) + prior * (weights - constant)).astype(np.float32)
+        step = np.linalg.solve(curvature, x.T @ (p - y) + prior * (weights - constant)).astype(np.float32)
+        # Where few words are unlinked, a whole step overshoots.
+        weights = min((weights - step / 2**halvings for halvings in range(6)), key=objective)
+    fitted, flat = (_log_loss(features[:held_out] @ each, labels[:held_out]) for each in (weights, constant))
+    log.info("The empty model's held-out log loss is %.3f, against %.3f for a constant", fitted, flat)
+    return weights if fitted < flat else constant
 
-    def loss(candidate: Floats) -> float:
-        logits = features[:held_out] @ candidate
-        return float(np.mean(np.logaddexp(0, logits) - labels[:held_out] * logits))
 
-    log.info("The empty model's held-out log loss is %.3f, against %.3f for a constant", loss(weights), loss(constant))
-    return min(weights, constant, key=loss)
+def _log_loss(logits: Floats, labels: Floats) -> float:
+    return float(np.mean(np.logaddexp(0, logits) - labels * logits))

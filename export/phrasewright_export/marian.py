@@ -51,6 +51,7 @@ def describe(folder: Path, config: dict[str, Any], tensors: dict[str, Floats], d
         activation=_ACTIVATIONS[activation],
         norm_epsilon=1e-5,
         norms_first=False,
+        encoder_reads_target=False,
         encoder=encoder,
         decoder=decoder,
         output=Linear(output.T, bias),

@@ -37,6 +37,7 @@ def describe(folder: Path, config: dict[str, Any], tensors: dict[str, Floats], d
         activation="relu" if activation == "relu" else "gelu_tanh",
         norm_epsilon=config.get("layer_norm_epsilon", 1e-6),
         norms_first=True,
+        encoder_reads_target=True,
         encoder=_stack(tensors, config, "encoder", config["num_layers"]),
         decoder=_stack(tensors, config, "decoder", config.get("num_decoder_layers") or config["num_layers"]),
         output=Linear(output),

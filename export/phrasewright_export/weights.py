@@ -72,6 +72,7 @@ class Checkpoint:
     activation: Activation
     norm_epsilon: float
     norms_first: bool  # each block's norm is applied to its input; otherwise to the residual sum
+    encoder_reads_target: bool
     encoder: Stack
     decoder: Stack
     output: Linear

@@ -75,6 +75,7 @@ def write_bundle(
         ),
         alignment_heads=calibration.heads,
         empty_model_takes_states=True,
+        encoder_reads_target=checkpoint.encoder_reads_target,
         calibrated=bool(calibration.empty_weights),
         triton_prefix=prefix,
         sha256={

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus, split_words, text_lines
-
-Links = list[tuple[int, int]]
+from phrasewright.links import Links
 
 _LINK = re.compile(r"(\d{1,9})-(\d{1,9})")
 

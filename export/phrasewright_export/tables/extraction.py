@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from phrasewright.files.pharaoh import Links
+from phrasewright.links import Links
 from phrasewright.text.words import word_tokens
 
 

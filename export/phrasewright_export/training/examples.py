@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from phrasewright.files.pharaoh import Links
+from phrasewright.links import Links
 from phrasewright.text.subwords import load_subwords
 from phrasewright_export.weights import Checkpoint
 
