@@ -10,22 +10,37 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.measures import tags_intact
 from checks import assert_aligned
 from fakes import FakeEngine, random_model, translator_on
 from phrasewright import InputError, Segment
+from phrasewright.bundle import Bundle
+from phrasewright.evaluation.constraints import tags_intact
+from phrasewright_export.tables.counting import Limits
+from phrasewright_export.tables.learning import add_table
 
-EXAMPLES = int(os.environ.get("PHRASEWRIGHT_TEST_EXAMPLES", "150"))
+EXAMPLES = int(os.environ.get("PHRASEWRIGHT_TEST_EXAMPLES", "250"))
 WORDS = ["open", "the", "File", "now", "a", "is", "NEW", "it's", "12", "Muñoz", "&amp;", "&lt;", "(so)", '"go"']
 SEPARATORS = [" "] * 12 + [", ", ". ", ": ", "\n", "! ", "\u00a0", " 🎉 ", "\t", " <!-- c --> ", "<br/>", " - "]
+OPTIONS = st.sampled_from(["model", "model", "table", "both"])
 TERMS = [("widget", "Žŭrq<box>"), ("blue moon", "Ω & Ψ"), ("gadget", "Ω1"), ("gadget", "Ω2")]
 
 
 @pytest.fixture(scope="module")
-def translators(tiny_bundle):
-    """Models that stop at once, at times and never."""
+def translators(tiny_bundle, tmp_path_factory):
+    """Models that stop at once, at times and never, with a table that knows some words and offers some markup."""
+    phrases = {
+        "": ["so", ","],
+        "open": ["auf", "a <b>"],
+        "the": ["der", "5 %"],
+        "the file": ["x & y"],
+        ".": ["."],
+        "a": ["e"],
+    }
+    entries = [(source, [(target, 0.5, 5) for target in targets]) for source, targets in phrases.items()]
+    folder = tmp_path_factory.mktemp("guarantees") / "bundle"
+    add_table(tiny_bundle, folder, ("en", "de"), lambda _: entries, Limits())
     engines = [FakeEngine(random_model(160, seed, bias)) for seed, bias in enumerate((12, 6, 5, -20))]
-    translators = [translator_on(tiny_bundle, engine, threads=1) for engine in engines]
+    translators = [translator_on(Bundle.open(folder), engine, threads=1) for engine in engines]
     yield translators
     for translator in translators:
         translator.close()
@@ -50,10 +65,10 @@ def random_segment(sampler, numbers, halves, depth=0):
 
 
 @settings(max_examples=EXAMPLES)
-@given(st.integers(0, 2**32), st.integers(0, 3), st.sampled_from([1, 2, 4]), st.booleans())
-def test_random_trees_survive_a_random_model(translators, seed, model, beam, halves):
+@given(st.integers(0, 2**32), st.integers(0, 3), st.sampled_from([1, 2, 4]), st.booleans(), OPTIONS)
+def test_random_trees_survive_a_random_model(translators, seed, model, beam, halves, options):
     text = random_segment(random.Random(seed), iter(range(1, 1000)), halves)
-    result = translators[model].translate(Segment(text, "xml", TERMS), to="de", beam=beam)
+    result = translators[model].translate(Segment(text, "xml", TERMS), to="de", beam=beam, options=options)
     output = result.text
 
     assert tags_intact(text, output)
@@ -100,11 +115,16 @@ FRAGMENTS = [
 
 
 @settings(max_examples=3 * EXAMPLES)
-@given(st.lists(st.sampled_from(FRAGMENTS), max_size=14), st.sampled_from(["text", "html", "xml"]), st.integers(0, 2))
-def test_any_soup_is_translated_or_refused_as_broken_xml(translators, fragments, markup, model):
+@given(
+    st.lists(st.sampled_from(FRAGMENTS), max_size=14),
+    st.sampled_from(["text", "html", "xml"]),
+    st.integers(0, 2),
+    OPTIONS,
+)
+def test_any_soup_is_translated_or_refused_as_broken_xml(translators, fragments, markup, model, options):
     text = "".join(fragments)
     try:
-        result = translators[model].translate(Segment(text, markup, TERMS[2:]), to="de", beam=2)
+        result = translators[model].translate(Segment(text, markup, TERMS[2:]), to="de", beam=2, options=options)
     except InputError as error:
         assert markup == "xml"
         assert "broken XML at character" in str(error)

@@ -145,6 +145,7 @@ class Expander:
             sources.append(Underway(items, self._tries[row.begun], 0.0, None))
         for items, node, so_far, begun_with in sources:
             reach, found = items[0].score + so_far + self._table_bonus, 0
+            attention = ahead if begun_with is None else begun_with
             for token in sorted(node.children, key=wanted.__getitem__, reverse=True):
                 if reach + wanted[token] < self._best - settings.margin or found > settings.beam:
                     break
@@ -152,10 +153,10 @@ class Expander:
                     continue
                 below = node.children[token]
                 for index, item in enumerate(items):
-                    if (probability := below.probability_for(item)) is not None:
-                        score = so_far + min(wanted[token] + self._table_bonus * probability, 0.0)
+                    if below.is_open_to(item):
+                        bonus = self._table_bonus and self._table_bonus * below.due_trust(item, attention)
+                        score = so_far + min(wanted[token] + bonus, 0.0)
                         child = self._child(token, item.score + score)
-                        attention = ahead if begun_with is None else begun_with
                         child.underway = [*child.underway, Underway(items[index:], below, score, attention)]
                         found += 1
                         break

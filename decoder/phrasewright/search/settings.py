@@ -12,8 +12,8 @@ class Settings:
 
     length_penalty: float = 0.6
     omission_weight: float = 0.5
-    # Where the model's options compete, each token of a table's option gets this times the option's probability.
-    table_bonus: float = 1.0
+    # Where the model's options compete, each token of a table's option gets this times the trust in the option.
+    table_bonus: float = 6.0
     table_link_weight: float = 0.001  # only enough to decide between two occurrences of a source phrase
     insertions: bool = True  # from the table's list
     table_margin: float = 4.0

@@ -27,7 +27,7 @@ class Option(NamedTuple):
     origin: Origin
     opens_sentence: bool | None = None  # True: only as the first word; False: anywhere else; None: anywhere
     head: int = -1  # a model's word: the position that it points at, which may have been covered already
-    strength: float = 0.0  # how much of its attention lies there; for a table's option, its probability
+    strength: float = 0.0  # how much of its attention lies there; for a table's option, the trust in it
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from phrasewright.search.rules import Item, translate
 from phrasewright.search.source import Option, Source, positions_in
 
 _LEAST_ATTENTION = 0.02
+_DUE_ATTENTION = 0.5
 
 
 class Node:
@@ -37,16 +38,22 @@ class Node:
 
     @cached_property
     def _spans(self) -> list[tuple[int, float]]:
-        """Each source span with its likeliest option's probability, the likeliest first."""
+        """Each source span with the trust in its best option, the highest first."""
         best = {option.covers: option.strength for option in sorted(self._options, key=lambda option: option.strength)}
         return sorted(best.items(), key=lambda span: -span[1])
 
-    def probability_for(self, item: Item) -> float | None:
-        """That of the likeliest option here that the item can still take, if there is one."""
-        for covers, probability in self._spans:
+    def is_open_to(self, item: Item) -> bool:
+        return any(not covers & item.coverage for covers, _ in self._spans)
+
+    def due_trust(self, item: Item, ahead: Floats) -> float:
+        """The trust in the best option here, counted only as far as the model is about to translate its span."""
+        most = 0.0
+        for covers, trust in self._spans:
+            if trust <= most:
+                break
             if not covers & item.coverage:
-                return probability
-        return None
+                most = max(most, trust * min(sum(map(ahead.item, positions_in(covers))) / _DUE_ATTENTION, 1.0))
+        return most
 
 
 class Underway(NamedTuple):

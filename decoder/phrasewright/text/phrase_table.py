@@ -10,6 +10,7 @@ from phrasewright.errors import ModelError
 from phrasewright.text.subwords import Subwords
 
 FORMAT_VERSION = 1
+_DOUBT = 1  # as if every phrase had been seen this often with other translations
 
 # A source is its words in lower case, joined by spaces; the empty one has the insertable words.
 # Its targets are JSON, [[text, probability, count], ...], the likeliest first.
@@ -22,7 +23,7 @@ SCHEMA = f"""
 
 class Target(NamedTuple):
     text: str
-    probability: float
+    trust: float  # near 1 for a phrase that was often, and always, translated so
     spaced: tuple[int, ...]  # its tokens after a space
 
 
@@ -48,7 +49,8 @@ class PhraseTable:
     def _targets(self, source: str) -> list[Target]:
         row = self._connection.execute("SELECT targets FROM phrases WHERE source = ?", (source,)).fetchone()
         targets = (
-            Target(text, share, self.tokens(text, True)) for text, share, _ in json.loads(row[0] if row else "[]")
+            Target(text, probability**2 * count / (count + _DOUBT), self.tokens(text, True))
+            for text, probability, count in json.loads(row[0] if row else "[]")
         )
         return [target for target in targets if target.spaced]
 

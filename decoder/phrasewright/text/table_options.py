@@ -25,15 +25,13 @@ def table_options(atoms: list[Atom], table: PhraseTable) -> list[Option]:
     has_percent = any(atom.kind is Kind.PUNCTUATION and atom.text == "%" for atom in atoms)
     options = []
     for covers, key in spans:
-        for text, probability, tokens in table.targets(key):
+        for text, trust, tokens in table.targets(key):
             if "%" in text and not has_percent:
                 continue  # in a format string it would be a new placeholder
-            probability = probability if covers else 0.0
-            options.append(Option(covers, tokens, f" {text}", "table", None, -1, probability))
+            trust = trust if covers else 0.0
+            options.append(Option(covers, tokens, f" {text}", "table", None, -1, trust))
             if (opening := capitalized(text)) != text:
-                options.append(
-                    Option(covers, table.tokens(opening, True), f" {opening}", "table", True, -1, probability)
-                )
+                options.append(Option(covers, table.tokens(opening, True), f" {opening}", "table", True, -1, trust))
             if may_glue or not text[0].isalnum() or is_unspaced(text[0]):
-                options.append(Option(covers, table.tokens(text, False), text, "table", None, -1, probability))
+                options.append(Option(covers, table.tokens(text, False), text, "table", None, -1, trust))
     return options
