@@ -30,15 +30,17 @@ def test_jsonl_gives_a_line_for_each_line():
         b'{"text": "\xff"}',
         b'{"text": "x", "terms": [["only"]]}',
         b'{"text": "Yes"}',
+        b" \r\n",
     ]
     status, output, errors = run("translate", "--to", "de", "--jsonl", stdin=b"\n".join(lines))
-    first, *bad, last = map(json.loads, output.splitlines())
+    first, *bad, last, blank = map(json.loads, output.splitlines())
     assert status == 1
     (term,) = [link for link in first["alignment"] if link["kind"] == "term"]
     assert (term["source"], first["text"][slice(*term["target"])]) == ([6, 11], "Bau")
     causes = ["line 2: broken XML", "line 3: Invalid JSON", "line 4: not UTF-8 at byte 11", "line 5: terms.0"]
     assert [record["error"][: len(cause)] for record, cause in zip(bad, causes, strict=True)] == causes
     assert (last["text"], last["warnings"]) == ("Ja", [])
+    assert blank["text"] == ""
     assert len(errors.splitlines()) == 4
 
 

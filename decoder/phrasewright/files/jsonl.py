@@ -22,7 +22,7 @@ class _Request(BaseModel):
 
 def parse_segment(line: str, markup: Markup) -> Segment:
     if not line.strip():
-        raise InputError('the line is empty; expected an object such as {"text": "..."}')
+        return Segment("")
     try:
         request = _Request.model_validate_json(line)
     except ValidationError as error:

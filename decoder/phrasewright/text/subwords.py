@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,6 +56,7 @@ class Subwords:
 
     def fold(self, text: str, keep: str = "") -> str:
         """The nearest spelling that the vocabulary has. Characters in `keep` stay, and become the unknown token."""
+        text = unicodedata.normalize("NFC", text)
         folded = (c if c in keep or self._carries_character(c) else " " if c.isspace() else anyascii(c) for c in text)
         return " ".join("".join(c for c in "".join(folded) if c in keep or c == " " or self.carries(c)).split())
 
