@@ -35,4 +35,5 @@ def word_similarity(source: Floats, target: Floats) -> Floats:
         lengths: Floats = np.linalg.norm(centred, axis=1, keepdims=True)
         return centred / np.maximum(lengths, 1e-6)
 
-    return unit(target) @ unit(source).T
+    cosines: Floats = unit(target) @ unit(source).T
+    return cosines

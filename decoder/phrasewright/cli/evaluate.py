@@ -74,7 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _with_terms(segment: Segment, glossary: Glossary) -> Segment:
     """The entries that occur in the segment, other than inside a longer one."""
-    text, terms = (segment.text if segment.markup == "text" else without_tags(segment.text)), []
+    text = segment.text if segment.markup == "text" else without_tags(segment.text)
+    terms: list[tuple[str, str]] = []
     entries = glossary.terms_for(segment)
     for source in sorted({source for source, _ in entries}, key=len, reverse=True):
         searched = text if source != source.lower() else text.lower()

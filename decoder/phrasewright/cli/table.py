@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_links(parser, "(default: the model's own)")
     parser.add_argument("--valid", nargs="+", metavar="CORPUS", help="choose the minimum count on this")
     for name, (kind, description) in _LIMITS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)  # type: ignore[arg-type]
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)
 
 
 def run(arguments: argparse.Namespace) -> int:

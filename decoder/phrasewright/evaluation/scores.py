@@ -38,7 +38,7 @@ def _bleu(language: str) -> sacrebleu.BLEU:
 
 
 def bleu(outputs: Sequence[str], references: Sequence[str], language: str) -> float:
-    return _bleu(language).corpus_score(outputs, [references]).score
+    return float(_bleu(language).corpus_score(outputs, [references]).score)
 
 
 def tags_as_tokens(texts: Iterable[str]) -> list[str]:
