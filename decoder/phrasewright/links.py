@@ -31,9 +31,9 @@ def word_similarity(source: Floats, target: Floats) -> Floats:
     """Cosines of word states [words, width]. Taking off each sentence's mean takes off its language."""
 
     def unit(states: Floats) -> Floats:
-        centred = states - states.mean(axis=0)
+        centred: Floats = states - states.mean(axis=0)
         lengths: Floats = np.linalg.norm(centred, axis=1, keepdims=True)
-        return centred / np.maximum(lengths, 1e-6)
+        centred /= np.maximum(lengths, 1e-6)
+        return centred
 
-    cosines: Floats = unit(target) @ unit(source).T
-    return cosines
+    return unit(target) @ unit(source).T
