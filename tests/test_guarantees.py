@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,6 +16,7 @@ from fakes import FakeEngine, random_model, translator_on
 from phrasewright import InputError, Segment
 from phrasewright.bundle import Bundle
 from phrasewright.evaluation.constraints import tags_intact
+from phrasewright.text.direction import Directions
 from phrasewright_export.tables.counting import Limits
 from phrasewright_export.tables.learning import add_table
 
@@ -44,6 +46,31 @@ def translators(tiny_bundle, tmp_path_factory):
     yield translators
     for translator in translators:
         translator.close()
+
+
+def test_inflecting_terms_keep_the_alignment_whole(tiny_bundle):
+    """The model writes so few letters that it runs into the targets' forms and compounds."""
+    pieces = Directions(tiny_bundle).target.pieces
+    favoured = [8.0 * (piece in ("▁", "a", "n", "e")) for piece in pieces] + [0.0] * (160 - len(pieces))
+    babble, sampler, seen = random_model(160, end_bias=7), random.Random(0), Counter()
+
+    def model(source, prefix):
+        scores, attention = babble(source, prefix)
+        return scores + favoured - np.logaddexp.reduce(scores + favoured), attention
+
+    texts = [" ".join(sampler.choices(["cat", "cats", "dog", "<b>cat</b>", "big", "{x}"], k=3)) for _ in range(60)]
+    with translator_on(tiny_bundle, FakeEngine(model), threads=1) as translator:
+        for text in texts:
+            result = translator.translate(Segment(text, "html", [("cat", "ana"), ("dog", "naa")]), to="de")
+            assert_aligned(text, result)
+            terms = [
+                (text[slice(*x.source)], result.text[slice(*x.target)]) for x in result.alignment if x.kind == "term"
+            ]
+            for word, target in (("cat", "ana"), ("dog", "naa")):
+                assert sum(source.count(word) for source, _ in terms) == text.count(word)
+                assert all(written.lower().count(target) >= source.count(word) for source, written in terms)
+            seen.update("compound" if " " in source else "form" for source, written in terms if len(written) > 3)
+    assert seen["compound"] and seen["form"]
 
 
 def random_segment(sampler, numbers, halves, depth=0):

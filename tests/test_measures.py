@@ -19,7 +19,9 @@ def test_tag_placement_judges_only_words_that_occur_once():
 
 
 def test_term_use_and_placeholders():
-    assert term_use("a b", [("a", "X"), ("b", "Y")], "X Y", "X X Ys") == [(True, True), (False, False)]
+    terms = [("a", "X"), ("b", "Y", "exact"), ("c", "Szene"), ("d", "Rat")]
+    verdicts = term_use("a b c d", terms, "X Y", "X X Ys Hauptszenen Strategie")
+    assert verdicts == [(True, True, True), (False, False, False), (True, False, False), (False, False, False)]
     assert placeholders_kept("%@ and %1$d", "%@ und % 1$d") == [True, False]
 
 
@@ -48,6 +50,7 @@ def test_evaluate_judges_tags_and_terms(tmp_path, capfd):
         "tags_intact": (2, 2),
         "tags_placed": (1, 2),
         "terms_used": (2, 3),
+        "terms_verbatim": (2, 3),
         "terms_repeated": (0, 3),
         "placeholders_kept": (1, 1),
     }

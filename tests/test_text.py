@@ -143,7 +143,7 @@ def test_a_copying_model_gives_the_input_back(copier, text, markup):
     ("text", "terms", "expected"),
     [
         ("a hard disk drive here", [("hard disk", "A"), ("disk drive", "B"), ("hard disk drive", "C")], "a C here"),
-        ("the disk and disks and DISK", [("disk", "Platte")], "the Platte and disks and Platte"),
+        ("the disk and disks and DISK", [("disk", "Platte")], "the Platte and Platten and Platte"),
         ("an apple from Apple", [("Apple", "Firma")], "an apple from Firma"),
         ("Online we are online.", [("online", "verbunden")], "Verbunden we are verbunden."),
         ("the name in {name} or a_name", [("name", "Wort")], "the Wort in {name} or a_name"),

@@ -7,15 +7,16 @@ from typing import Literal
 Markup = Literal["text", "html", "xml"]
 OptionSources = Literal["model", "table", "both"]
 LinkKind = Literal["phrase", "term", "placeholder", "copy", "insertion", "omission"]
+Term = tuple[str, str] | tuple[str, str, Literal["exact"]]
 
 
 @dataclass(frozen=True)
 class Segment:
-    """A string to translate. `terms` are (source, target) pairs that apply to it alone."""
+    """A string to translate. `terms` apply to it alone: (source, target), or (source, target, "exact")."""
 
     text: str
     markup: Markup = "text"
-    terms: Sequence[tuple[str, str]] = ()
+    terms: Sequence[Term] = ()
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,17 @@
 from typing import cast
 
 from phrasewright_client.errors import SegmentError
-from phrasewright_client.segments import Catalog, Link, LinkKind, Markup, Model, OptionSources, Segment, Translation
+from phrasewright_client.segments import (
+    Catalog,
+    Link,
+    LinkKind,
+    Markup,
+    Model,
+    OptionSources,
+    Segment,
+    Term,
+    Translation,
+)
 from phrasewright_client.v1 import translation_pb2 as pb
 
 MAX_MESSAGE_BYTES = 4 << 20
@@ -22,17 +32,24 @@ def segment_message(segment: Segment) -> pb.Segment:
     if segment.markup not in _MARKUPS:
         raise SegmentError(f"unknown markup {segment.markup!r}; use text, html or xml")
     try:
-        terms = [pb.Term(source=source, target=target) for source, target in segment.terms]
+        terms = [_term_message(*term) for term in segment.terms]
         return pb.Segment(text=segment.text, markup=_MARKUPS[segment.markup], terms=terms)
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
+
+
+def _term_message(source: str, target: str, mark: str | None = None) -> pb.Term:
+    if mark not in (None, "exact"):
+        raise ValueError(f"a term's third part can only be 'exact', not {mark!r:.80}")
+    return pb.Term(source=source, target=target, exact=bool(mark))
 
 
 def read_segment(message: pb.Segment) -> Segment:
     """A markup that this release does not know keeps its number, and is refused with the segment."""
     names = {number: name for name, number in _MARKUPS.items()}
     markup = cast(Markup, names.get(message.markup or pb.MARKUP_TEXT, message.markup))
-    return Segment(message.text, markup, [(term.source, term.target) for term in message.terms])
+    terms: list[Term] = [(t.source, t.target, "exact") if t.exact else (t.source, t.target) for t in message.terms]
+    return Segment(message.text, markup, terms)
 
 
 def option_sources_number(options: OptionSources) -> pb.OptionSources:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import lru_cache
+from typing import cast
 
-from phrasewright_client.segments import Segment, Translation
+from phrasewright_client.segments import Segment, Term, Translation
 
 Submit = Callable[[Segment], Future[Translation]]
 
@@ -17,10 +18,8 @@ def once_each(submit: Submit) -> Submit:
     remembered = lru_cache(REMEMBERED)(submit)
 
     def submit_once(segment: Segment) -> Future[Translation]:
-        if len(segment.text) + sum(len(source) + len(target) for source, target in segment.terms) > _LONGEST:
+        if len(segment.text) + sum(len(part) for term in segment.terms for part in term) > _LONGEST:
             return submit(segment)
-        return remembered(
-            Segment(segment.text, segment.markup, tuple((source, target) for source, target in segment.terms))
-        )
+        return remembered(Segment(segment.text, segment.markup, cast(tuple[Term], tuple(map(tuple, segment.terms)))))
 
     return submit_once

@@ -105,12 +105,14 @@ class Segment(_message.Message):
     def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ...) -> None: ...
 
 class Term(_message.Message):
-    __slots__ = ("source", "target")
+    __slots__ = ("source", "target", "exact")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
     source: str
     target: str
-    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ...) -> None: ...
+    exact: bool
+    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., exact: _Optional[bool] = ...) -> None: ...
 
 class Result(_message.Message):
     __slots__ = ("translation", "error")

@@ -16,7 +16,7 @@ from phrasewright.files.glossaries import read_glossary
 from phrasewright.files.jsonl import parse_segment
 from phrasewright.files.pharaoh import parse_gold_links, parse_links
 from phrasewright.text.glossary import Glossary
-from phrasewright_client.segments import Markup, Segment
+from phrasewright_client.segments import Markup, Segment, Term
 
 T = TypeVar("T")
 
@@ -75,11 +75,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _with_terms(segment: Segment, glossary: Glossary) -> Segment:
     """The entries that occur in the segment, other than inside a longer one."""
     text = segment.text if segment.markup == "text" else without_tags(segment.text)
-    terms: list[tuple[str, str]] = []
+    terms: list[Term] = []
     entries = glossary.terms_for(segment)
-    for source in sorted({source for source, _ in entries}, key=len, reverse=True):
+    for source in sorted({entry[0] for entry in entries}, key=len, reverse=True):
         searched = text if source != source.lower() else text.lower()
-        if count_words(source, searched) > sum(count_words(source, longer.lower()) for longer in {s for s, _ in terms}):
+        if count_words(source, searched) > sum(count_words(source, longer.lower()) for longer in {t[0] for t in terms}):
             terms += [entry for entry in entries if entry[0] == source]
     return replace(segment, terms=terms)
 

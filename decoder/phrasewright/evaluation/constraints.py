@@ -4,9 +4,12 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from phrasewright.scripts import is_unspaced
+from phrasewright_client.segments import Term
 
+_SHORTEST_MEMBER = 4
 TAG = re.compile(r"""<(/?)([^\W\d][\w:.-]*)(?:"[^"<>]*"|'[^'<>]*'|[^<>])*+>""")
 _PLACEHOLDER = re.compile(r"%(?:\d+\$)?(?:@|l{0,2}[dsuf])|\$?\{\w*\}")
 
@@ -61,15 +64,32 @@ def tag_placement(reference: str, output: str) -> list[bool]:
     ]
 
 
-def term_use(source: str, terms: Sequence[tuple[str, str]], reference: str, output: str) -> list[tuple[bool, bool]]:
-    """For each source term: whether a target of it is used, and whether more often than in source and reference."""
+def _count_forms(target: str, text: str) -> int:
+    """With any ending, and in a compound. A short target could be inside a word by chance, so it must be at an edge."""
+    if len(target) >= _SHORTEST_MEMBER or is_unspaced(target[:1]):
+        return text.count(target)
+    return len(re.findall(rf"(?<!\w){re.escape(target)}|{re.escape(target)}(?!\w)", text))
+
+
+class TermUse(NamedTuple):
+    used: bool  # in any form, unless the entry is marked exact
+    verbatim: bool  # as whole words
+    repeated: bool  # more often than in the source and in the reference
+
+
+def term_use(source: str, terms: Sequence[Term], reference: str, output: str) -> list[TermUse]:
+    """A verdict for each source term."""
     targets: dict[str, set[str]] = {}
-    for term, target in terms:
-        targets.setdefault(term.lower(), set()).add(target.lower())
+    for term in terms:
+        targets.setdefault(term[0].lower(), set()).add(term[1].lower())
+    exact = {term[0].lower() for term in terms if len(term) == 3}
+    source, reference, output = source.lower(), reference.lower(), output.lower()
     verdicts = []
-    for term, choices in targets.items():
-        used, referred = (sum(count_words(choice, text.lower()) for choice in choices) for text in (output, reference))
-        verdicts.append((used > 0, used > max(count_words(term, source.lower()), referred)))
+    for words, choices in targets.items():
+        count = count_words if words in exact else _count_forms
+        used, referred = (sum(count(choice, text) for choice in choices) for text in (output, reference))
+        verbatim = any(count_words(choice, output) for choice in choices)
+        verdicts.append(TermUse(used > 0 or verbatim, verbatim, used > max(count(words, source), referred)))
     return verdicts
 
 

@@ -72,8 +72,9 @@ def score(
     verdicts = {
         "tags_intact": [tags_intact(segment.text, output) for segment, _, output in tagged],
         "tags_placed": [verdict for _, reference, output in tagged for verdict in tag_placement(reference, output)],
-        "terms_used": [used for used, _ in terms],
-        "terms_repeated": [repeated for _, repeated in terms],
+        "terms_used": [term.used for term in terms],
+        "terms_verbatim": [term.verbatim for term in terms],
+        "terms_repeated": [term.repeated for term in terms],
         "placeholders_kept": [kept for segment, _, output in rows for kept in placeholders_kept(segment.text, output)],
     }
     return scores | {name: Share(sum(each), len(each)) for name, each in verdicts.items() if each}

@@ -1,4 +1,4 @@
-"""Reads a glossary from a two-column CSV or TSV file."""
+"""Reads a glossary from a CSV or TSV file: source, target, and a mark for exact entries."""
 
 import csv
 import io
@@ -19,6 +19,8 @@ Row = tuple[int, list[str]]  # line number, cells
 _SEPARATORS = "\t;,"
 _COLUMNS_ADVICE = "quote a term that holds the separator, or name the columns in a header such as source,target,note"
 _LAST_HEADER_ROW = 8
+_EXACT_MARKS = dict.fromkeys("exact yes y true x 1 ja wahr oui vrai".split(), True)
+_EXACT_MARKS |= dict.fromkeys(["", *"no n false - 0 nein falsch non faux".split()], False)
 _SOURCE_HEADER = regex.compile(r"(source|src|original)([ _-]?(term|text|language))?s?|terms?", regex.IGNORECASE)
 _TARGET_HEADER = regex.compile(r"(target|tgt|trg|translation)([ _-]?(term|text|language))?s?", regex.IGNORECASE)
 _LANGUAGE_CODE = regex.compile(r"[a-z]{2}([_-][a-z]{2,4})?", regex.IGNORECASE)
@@ -32,9 +34,9 @@ def read_glossary(path: str | os.PathLike[str], *, source: str = "en", to: str |
         glossary = Glossary()
         for line, cells in _below_header(rows, base_language(source), to and base_language(to)):
             try:
-                if len(cells) > 2:
+                if len(cells) > 2 and [cell.lower() for cell in cells[2:]] != ["exact"]:
                     raise InputError(f"expected 2 columns, found {len(cells)}; {_COLUMNS_ADVICE}")
-                glossary.add(*[*cells, ""][:2])
+                glossary.add(*[*cells, ""][:2], exact=len(cells) == 3)
             except InputError as error:
                 raise InputError(f"line {line}: {error}") from error
     except OSError as error:
@@ -99,16 +101,13 @@ def _split(text: str, separator: str) -> list[Row]:
 
 
 def _below_header(rows: list[Row], source: str, target: str | None) -> list[Row]:
-    """If there is a header, drop it and any title above it, and keep the two columns that it names."""
+    """If there is a header, drop it and any title above it, and keep the columns that it names."""
     for index, (line, cells) in enumerate(rows[:_LAST_HEADER_ROW]):
         roles = [_role(cell, source, target) for cell in cells]
         if "source" in roles and "target" in roles:
             if roles.count("source") > 1 or roles.count("target") > 1:
                 raise InputError(f"line {line}: several columns could be meant ({', '.join(cells)}); keep two")
-            columns = roles.index("source"), roles.index("target")
-            body = [(n, [row[column] if column < len(row) else "" for column in columns], row) for n, row in rows]
-            # A row wider than its header is left whole, to be reported.
-            return [(n, row if len(row) > len(cells) else pair) for n, pair, row in body[index + 1 :] if any(pair)]
+            return [(n, named) for n, row in rows[index + 1 :] if any(named := _named_cells(n, row, roles))]
         if "source" in roles and set(roles) & set(_LANGUAGE_NAMES.values()):
             raise InputError(
                 f"line {line}: the header names {' and '.join(cells)}, but the target language is {target}"
@@ -121,8 +120,19 @@ def _below_header(rows: list[Row], source: str, target: str | None) -> list[Row]
     return rows
 
 
+def _named_cells(line: int, row: list[str], roles: list[str | None]) -> list[str]:
+    if len(row) > len(roles):
+        return row  # to be reported
+    cells = dict(zip(roles, row, strict=False))
+    if (mark := cells.get("exact", "").lower()) not in _EXACT_MARKS:
+        raise InputError(f"line {line}: the column named exact takes yes or no, not {mark!r}")
+    return [cells.get("source", ""), cells.get("target", ""), *["exact"] * _EXACT_MARKS[mark]]
+
+
 def _role(cell: str, source: str, target: str | None) -> str | None:
-    """What a header cell names: "source", "target" or another language."""
+    """What a header cell names: "source", "target", "exact" or another language."""
+    if cell.lower() == "exact":
+        return "exact"
     language = _LANGUAGE_NAMES.get(cell.lower()) or (base_language(cell) if _LANGUAGE_CODE.fullmatch(cell) else None)
     if _SOURCE_HEADER.fullmatch(cell) or language == source:
         return "source"

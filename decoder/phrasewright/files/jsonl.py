@@ -2,12 +2,12 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, cast
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from phrasewright.errors import InputError, first_problem
-from phrasewright_client.segments import Markup, Segment, Translation
+from phrasewright_client.segments import Markup, Segment, Term, Translation
 
 
 class _Request(BaseModel):
@@ -17,7 +17,7 @@ class _Request(BaseModel):
     markup: Annotated[Markup | None, BeforeValidator(lambda value: value.lower() if type(value) is str else value)] = (
         None
     )
-    terms: list[tuple[str, str]] | None = None
+    terms: list[Annotated[tuple[str, ...], Field(min_length=2, max_length=3)]] | None = None
 
 
 def parse_segment(line: str, markup: Markup) -> Segment:
@@ -27,7 +27,9 @@ def parse_segment(line: str, markup: Markup) -> Segment:
         request = _Request.model_validate_json(line)
     except ValidationError as error:
         raise InputError(first_problem(error).replace("at line 1 column", "at column")) from error
-    return Segment(request.text, request.markup or markup, request.terms or ())
+    # The glossary checks the third part.
+    terms = [(*term[:2], *(mark.lower() for mark in term[2:])) for term in request.terms or ()]
+    return Segment(request.text, request.markup or markup, cast(list[Term], terms) or ())
 
 
 def format_translation(translation: Translation) -> str:

@@ -11,6 +11,7 @@ from phrasewright.search.rules import Item, translate
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Option, Source, positions_in
 from phrasewright.search.table import Node, Underway, finish_options
+from phrasewright.search.terms import InflectingTerms
 from phrasewright.search.vocabulary import SPACE, Vocabulary
 
 _LEAST_ATTENTION = 1e-6
@@ -24,7 +25,8 @@ class Expander:
         self._vocabulary = vocabulary
         self._settings = settings
         self._moves = moves
-        self._linker = Linker(source, vocabulary, settings, moves)
+        self._terms = InflectingTerms(source, vocabulary, settings, moves)
+        self._linker = Linker(source, vocabulary, settings, moves, self._terms)
         self._banned = source.banned | vocabulary.unknown if settings.careful else source.banned
         self._forced_positions = list(positions_in(source.forced))
         self._options = [option for position in self._forced_positions for option in source.symbols[position].forced]
@@ -75,7 +77,7 @@ class Expander:
         for underway in row.underway:
             row.placed += finish_options(self._source, self._moves, underway, self._settings.table_link_weight)
         if self._settings.model_options:
-            self._propose(top)
+            self._propose(top, ahead)
         else:
             self._end(wanted[self._vocabulary.end_id])
         if self._tries:
@@ -93,7 +95,7 @@ class Expander:
         if self._forced_positions:
             leak = sum([link.item(position) for position in self._forced_positions]) - self._settings.leak_allowance
             if leak > 0:
-                row.word_score -= self._settings.leak_price * leak
+                row.word_leak += self._settings.leak_price * leak
 
     def _at_word_edge(self) -> Settled:
         if self._settled is None:
@@ -106,13 +108,13 @@ class Expander:
             row = self._row
             begun = row.begun or self._vocabulary.pieces[token][-1:].isalnum()
             child = self._by_token[token] = Row(
-                token, self._index, score, [], [], (), 0.0, None, row.said, row.repeats, begun
+                token, self._index, score, [], [], (), 0.0, None, 0.0, row.said, row.repeats, begun
             )
         child.score = max(child.score, score)
         self._best = max(self._best, score)
         return child
 
-    def _propose(self, top: Sequence[tuple[int, float]]) -> None:
+    def _propose(self, top: Sequence[tuple[int, float]], ahead: Floats) -> None:
         row, vocabulary = self._row, self._vocabulary
         for token, score in top:
             if row.score + score < self._best - self._settings.margin:
@@ -127,10 +129,23 @@ class Expander:
                     child = self._child(token, settled.items[0].score + score)
                     child.waiting, child.said, child.repeats = settled
                     child.word, child.word_score = (token,), score
-            elif row.waiting:
-                child = self._child(token, row.waiting[0].score + row.word_score + score)
-                child.waiting, child.word, child.word_link = row.waiting, (*row.word, token), row.word_link
-                child.word_score = row.word_score + score
+            else:
+                self._lengthen_word(token, score, ahead)
+
+    def _lengthen_word(self, token: int, score: float, ahead: Floats) -> None:
+        """The word is the model's own, or else a term that may take an ending."""
+        row, terms = self._row, self._terms
+        grown, before = row, -math.inf
+        if row.waiting:
+            is_excused = row.word_leak and terms and terms.may_go_on(row, token, ahead)
+            before = row.waiting[0].score + row.word_score - (0.0 if is_excused else row.word_leak)
+        term = terms.reopened(row) if terms and row.placed else None
+        if term and term.score > before and terms.may_go_on(term, token, ahead):
+            grown, before = term, term.score
+        if grown.waiting:
+            child = self._child(token, before + score)
+            child.waiting, child.word, child.word_link = grown.waiting, (*grown.word, token), grown.word_link
+            child.word_score, child.word_leak = grown.word_score + score, grown.word_leak
 
     def _end(self, score: float) -> None:
         row, vocabulary = self._row, self._vocabulary

@@ -11,6 +11,7 @@ from phrasewright.search.row import Row
 from phrasewright.search.rules import Item, innermost, translate
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import ROOT, Option, Source
+from phrasewright.search.terms import InflectingTerms
 from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
 
 # In characters, with the space before. Short words are mostly articles, particles and prepositions.
@@ -27,7 +28,10 @@ class Settled(NamedTuple):
 
 
 class Linker:
-    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves, terms: InflectingTerms
+    ) -> None:
+        self._terms = terms
         self._source = source
         self._vocabulary = vocabulary
         self._settings = settings
@@ -52,7 +56,9 @@ class Linker:
             self._bits_by_first_token[row.word[0]] |= bit
             said, repeats = said | bit, repeats + 1 if said & bit else 0
             price = self._settings.repeat_price if repeats and len(text) >= _SHORT_WORD else 0.0
-            items += self._link(row, text, link, peak, row.word_score - price)
+            items += self._link(row, text, link, peak, row.word_score - row.word_leak - price)
+            if self._terms:
+                items += self._terms.readings(row, text)
         return Settled(self.recombine(items), said, repeats)
 
     def would_loop(self, settled: Settled, token: int) -> bool:

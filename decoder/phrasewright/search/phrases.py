@@ -16,6 +16,7 @@ class Phrase:
     origin: Origin
     head: int = -1
     strength: float = 0.0
+    joins: int = 0
 
 
 def read_target(source: Source, derivation: Sequence[Item], link_threshold: float) -> list[Phrase | int]:
@@ -40,7 +41,9 @@ def read_target(source: Source, derivation: Sequence[Item], link_threshold: floa
 
 def _phrase(option: Option, link_threshold: float) -> Phrase:
     linked = option.strength >= link_threshold
-    return Phrase(option.text, option.covers, option.origin, option.head if linked else -1, option.strength)
+    return Phrase(
+        option.text, option.covers, option.origin, option.head if linked else -1, option.strength, option.joins
+    )
 
 
 def _continues(last: Phrase, phrase: Phrase) -> bool:
@@ -53,7 +56,12 @@ def _make_consecutive(source: Source, phrases: list[Phrase]) -> None:
 
     In "haben ... neu gestartet" for "restarted", the auxiliary covers the word first but becomes the insertion.
     """
-    taken = source.everything & ~source.free | sum(phrase.covers for phrase in phrases if phrase.origin != "model")
+    taken = sum(phrase.covers for phrase in phrases if phrase.origin != "model")
+    for phrase in phrases:
+        while neighbours := (phrase.covers << 1 | phrase.covers >> 1) & phrase.joins & ~taken:
+            phrase.covers |= neighbours
+            taken |= neighbours
+    taken |= source.everything & ~source.free
     covered = []
     for phrase in sorted((phrase for phrase in phrases if phrase.origin == "model"), key=lambda p: -p.strength):
         wins = phrase.head >= 0 and not taken >> phrase.head & 1

@@ -23,6 +23,7 @@ class Row:
     word: tuple[int, ...] = ()
     word_score: float = 0.0
     word_link: Floats | None = None  # [positions] attention, summed over the tokens fed in so far
+    word_leak: float = 0.0  # its price for attending to forced words
 
     said: int = 0  # a bit for each (word, source position) in the prefix; see Linker
     repeats: int = 0  # how many of the last words were said before

@@ -32,6 +32,7 @@ class Settings:
     leak_allowance: float = 0.25
     leak_price: float = 20.0
     unplaced_price: float = 8.0
+    stray_compound_price: float = 4.0  # for a term in a compound whose other part has no source word
 
     # Pruning, in log-probability below the best.
     margin: float = 1.3

@@ -6,7 +6,7 @@ inside of a tag pair, named by the position of its opening tag, or the sentence 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,6 +28,20 @@ class Option(NamedTuple):
     opens_sentence: bool | None = None  # True: only as the first word; False: anywhere else; None: anywhere
     head: int = -1  # a model's word: the position that it points at, which may have been covered already
     strength: float = 0.0  # how much of its attention lies there; for a table's option, the trust in it
+    joins: int = 0  # a term in a compound: the positions beside it that the same word translates
+
+
+class Forms(Protocol):
+    """The words that count as a term's target, and the starts of such words."""
+
+    def is_inflected(self, word: str) -> bool: ...
+
+    def rest_of_compound(self, word: str) -> str:
+        """The word with a bar in the target's place, or "" if the target is no part of it."""
+
+    def may_become_inflected(self, start: str) -> bool: ...
+
+    def may_become_compound(self, start: str) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +53,7 @@ class Symbol:
     tokens: range = range(0)  # its place among the encoder's input ids
     forced: Sequence[Option] = ()  # if given, the only translations of this word, which cannot be omitted
     chains: int = 0  # forced words and opening tags that share a bit here keep their order
+    forms: Forms | None = None  # if the forced word may inflect
 
 
 @dataclass(slots=True)

@@ -26,6 +26,8 @@ TAGS = (Kind.OPEN, Kind.CLOSE)
 
 # What the model is shown for a FIXED atom.
 StandIn = Literal["itself", "name", "number"]
+# "plural" is also a noun's case, and a verb's third person.
+Inflection = Literal["plural", "past", "progressive"]
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +40,8 @@ class Atom:
     link: LinkKind | None = None  # its kind in the alignment, if it is not the model's to translate
     stand_in: StandIn = "itself"
     targets: tuple[str, ...] = ()  # texts to choose from; with none, a FIXED atom is copied
+    base_targets: tuple[str, ...] = ()  # of a term that may inflect, as the glossary has them
+    inflection: Inflection | None = None  # how its source word differs from the entry
     quoted: str = ""  # a copy to write instead, in the target language's quotation marks
     positional: bool = False  # filled by position, so it keeps its order among its like
     is_markup: bool = False

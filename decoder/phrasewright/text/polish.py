@@ -31,7 +31,7 @@ def polish(sentence: Sentence, target: list[Phrase | int]) -> None:
         first.text = capitalized(first.text)
     if sentence.all_caps:
         for phrase in phrases:
-            if phrase.origin != "forced" or sentence.symbols[phrase.covers.bit_length() - 1].link == "term":
+            if phrase.origin != "forced" or sentence.forced_atom(phrase.covers).link == "term":
                 phrase.text = phrase.text.upper()
 
 

@@ -119,9 +119,10 @@ class _Writer:
             return
         first = sentence.symbols[next(positions_in(phrase.covers))]
         last = sentence.symbols[phrase.covers.bit_length() - 1]
-        if phrase.origin == "forced" and not first.targets and not (first.kind is Kind.WORD and first.is_markup):
-            text = self._raw(first)
-        kind = first.link or ("copy" if phrase.origin in ("rule", "forced") else "phrase")
+        main = sentence.forced_atom(phrase.covers) if phrase.origin == "forced" else first
+        if phrase.origin == "forced" and not main.targets and not (main.kind is Kind.WORD and main.is_markup):
+            text = self._raw(main)
+        kind = main.link or ("copy" if phrase.origin in ("rule", "forced") else "phrase")
         self._write(text, (first.start, last.end), kind)
 
     def _between(self, elements: list[Atom | Gap], spaced: bool, begun: bool) -> None:

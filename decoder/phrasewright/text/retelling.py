@@ -33,7 +33,9 @@ def retell(symbols: Sequence[Atom], respelled: dict[Atom, str], derivation: Sequ
         option = item.premise
         if isinstance(option, Option) and option.origin == "forced" and item.previous:
             atom = symbols[option.covers.bit_length() - 1]
-            if atom.link == "term" and len(atom.targets) == 1 and item.score - item.previous.score < _UNEXPECTED_TERM:
+            hides_plural = atom.inflection and atom.targets == atom.base_targets
+            may_be_shown = atom.link == "term" and len(atom.targets) == 1 and not hides_plural
+            if may_be_shown and item.score - item.previous.score < _UNEXPECTED_TERM:
                 unexpected.add(atom)
         elif isinstance(option, Option):
             written.add(option.text.strip().lower())

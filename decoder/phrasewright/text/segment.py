@@ -7,7 +7,7 @@ import regex
 
 from phrasewright.text.atoms import TAGS, Atom, Kind
 from phrasewright.text.direction import Direction
-from phrasewright.text.glossary import Glossary, apply_terms
+from phrasewright.text.glossary import Glossary
 from phrasewright.text.glue import glue_placeholders
 from phrasewright.text.inline import mark_wordless_pairs, resolve_tags_in_words, resolve_voids
 from phrasewright.text.limits import check_text
@@ -15,6 +15,7 @@ from phrasewright.text.markup import read_markup
 from phrasewright.text.placeholders import BY_POSITION
 from phrasewright.text.sentence import Sentence
 from phrasewright.text.sentences import resolve_breaks, split_sentences
+from phrasewright.text.terms import apply_terms
 from phrasewright.text.words import Lexer
 from phrasewright_client.segments import Markup
 
@@ -44,7 +45,7 @@ def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Le
         resolve_voids(atoms)
     resolve_breaks(atoms, reflows=markup == "html")
     if any(glossaries):
-        atoms = apply_terms(atoms, glossaries, warnings)
+        atoms = apply_terms(atoms, glossaries, direction, warnings)
     atoms = glue_placeholders(text, atoms, direction.target_language)
     if any(atom.kind in TAGS for atom in atoms):
         mark_wordless_pairs(atoms)

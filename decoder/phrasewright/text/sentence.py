@@ -35,6 +35,10 @@ class Sentence:
         self._needs_care = False
         self.result: Result | None = None
 
+    def forced_atom(self, covers: int) -> Atom:
+        """The forced word among a phrase's positions; a compound has others too."""
+        return self.symbols[(covers & self.source.forced or covers).bit_length() - 1]
+
     def take(self, result: Result) -> bool:
         """Take the search's result. False asks for another search, on a new `beam`."""
         if result.finished_by_rule and not self._needs_care:

@@ -143,7 +143,7 @@ def _trim(atoms: list[Atom]) -> Iterator[tuple[list[Atom], bool]]:
 def _needs_model(atom: Atom) -> bool:
     if atom.kind is Kind.WORD:
         return (len(atom.text) > 1 or is_unspaced(atom.text)) and not atom.text.isdigit()
-    return len(atom.targets) > 1
+    return len(atom.targets) > 1 or atom.inflection is not None
 
 
 def _is_bracketed(atoms: list[Atom], start: int, end: int) -> bool:

@@ -8,6 +8,7 @@ from phrasewright.search.source import Option, Source, Symbol
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import capitalized, opens_in_capitals
 from phrasewright.text.direction import Direction
+from phrasewright.text.inflection import TargetForms
 from phrasewright.text.retelling import Retelling
 from phrasewright.text.table_options import table_options
 
@@ -21,11 +22,6 @@ _LONGEST_SHOWN_OTHERWISE = 24
 _POSITIONAL_CHAIN, _TAG_CHAIN = 1, 2
 
 
-def _after(spaced: bool, text: str) -> str:
-    """A term's own score is too weak to decide on a space, so its script does."""
-    return f" {text}" if spaced and not is_unspaced(text[:1]) else text
-
-
 class SourceBuilder:
     def __init__(
         self, atoms: list[Atom], direction: Direction, respelled: dict[Atom, str], retelling: Retelling
@@ -36,6 +32,7 @@ class SourceBuilder:
         self._banned: set[int] = set()
         self._stand_ins = {kind: self._unused(words) for kind, words in _STAND_INS.items()}
         self._forced: dict[int, list[Option]] = {}
+        self._forms: dict[int, TargetForms] = {}
         self._shown = [
             self._force(position, atom)
             if atom.kind is Kind.FIXED
@@ -58,7 +55,8 @@ class SourceBuilder:
             is_ordered = keeps_tag_order and (atom.kind is Kind.OPEN or position in self._forced)
             chains = _POSITIONAL_CHAIN * atom.positional | _TAG_CHAIN * is_ordered
             if position in tokens:
-                symbols.append(Symbol("word", atom.text, tokens[position], self._forced.get(position, ()), chains))
+                forced, forms = self._forced.get(position, ()), self._forms.get(position)
+                symbols.append(Symbol("word", atom.text, tokens[position], forced, chains, forms))
             else:
                 symbols.append(Symbol("open" if atom.kind is Kind.OPEN else "close", chains=chains))
         # In a format string, a percent sign of the model's own would be a new placeholder.
@@ -66,6 +64,10 @@ class SourceBuilder:
         if "%" not in free_text and any(atom.link == "placeholder" and "%" in atom.text for atom in self._atoms):
             self._banned |= self._direction.vocabulary.percent_signs
         return Source([*ids, self._direction.vocabulary.end_id], symbols, table, frozenset(self._banned))
+
+    def _after(self, spaced: bool, text: str) -> str:
+        """In a language without spaces, a term's own score is too weak to decide on one, so its script does."""
+        return f" {text}" if spaced and not (self._direction.target.is_unspaced and is_unspaced(text[:1])) else text
 
     def _copy_unknown_words(self, table: list[Option]) -> None:
         """A word that the table lacks is forced to be itself, so that it cannot be omitted."""
@@ -76,7 +78,10 @@ class SourceBuilder:
             if atom.kind in (Kind.WORD, Kind.PUNCTUATION) and not known >> position & 1:
                 copies = [
                     Option(
-                        1 << position, self._direction.target.encode(seen, spaced), _after(spaced, atom.text), "forced"
+                        1 << position,
+                        self._direction.target.encode(seen, spaced),
+                        self._after(spaced, atom.text),
+                        "forced",
                     )
                     for seen in [self._direction.fold(atom.text) or "?"]
                     for spaced in (True, False)
@@ -151,8 +156,14 @@ class SourceBuilder:
             shown = self._direction.source.fold(atom.text) or folded[0]
         else:
             shown = folded[-1 if atom is self._first_word else 0]
+        # The model can build only on a target that it can spell.
+        if atom.base_targets and all(target in folded and target[-1].isalpha() for target in atom.targets):
+            language, lacking = self._direction.target_language, self._direction.lexicon_letters
+            self._forms[position] = TargetForms(atom.base_targets, language, atom.inflection, lacking)
         self._forced[position] = [
-            Option(1 << position, self._direction.target.encode(seen, spaced), _after(spaced, text), "forced", opens)
+            Option(
+                1 << position, self._direction.target.encode(seen, spaced), self._after(spaced, text), "forced", opens
+            )
             for (text, opens), seen in zip(spellings, folded, strict=True)
             for spaced in (True, False)
         ]
