@@ -39,9 +39,9 @@ def tiny(corpus, folder, *more, **options):
     return arguments(corpus, folder, *TINY.split(), *STEPS.split(), *more, **options)
 
 
-def exact_share(folder, pairs=UNSEEN, to="zh"):
+def exact_share(folder, pairs=UNSEEN, to="zh", options="model"):
     with Translator(folder) as translator:
-        results = translator.translate_many([source for source, _ in pairs], to=to)
+        results = translator.translate_many([source for source, _ in pairs], to=to, options=options)
         return sum(result.text == target for result, (_, target) in zip(results, pairs, strict=True)) / len(pairs)
 
 
@@ -87,6 +87,13 @@ def test_the_bundle_answers_through_triton(trained, tmp_path):
         assert result == embedded.translate(segment, to="zh")
     assert "".join(re.split("</?b>", result.text)) == "猫大狗看。狗猫找。"
     assert_aligned(segment.text, result)
+
+
+def test_one_more_flag_adds_a_table_and_an_empty_model(corpus, trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "run")
+    assert main(tiny(corpus, folder, "--table")) == 0
+    assert not Bundle.open(folder / "bundle").manifest.empty_model_takes_states
+    assert exact_share(folder, options="table") >= 0.9
 
 
 def test_a_killed_run_resumes_to_the_very_same_weights(corpus, trained, tmp_path):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from phrasewright.bundle import Precision
 from phrasewright.search.protocol import Floats
 from phrasewright_export.graph import Graph
-from phrasewright_export.weights import Checkpoint, FeedForward, Linear, Norm, Stack
+from phrasewright_export.weights import Checkpoint, FeedForward, Linear, Norm, Stack, Style
 
 MASKED = -1e9
 _TINY = 1e-20  # keeps an all-zero row from being divided by zero
@@ -26,10 +26,10 @@ def quantize(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
     return np.rint(matrix / scales).astype(np.int8), scales
 
 
-class Layers:
-    def __init__(self, graph: Graph, checkpoint: Checkpoint, precision: Precision) -> None:
+class Blocks:
+    def __init__(self, graph: Graph, style: Style, precision: Precision) -> None:
         self.graph = graph
-        self.checkpoint = checkpoint
+        self.style = style
         self.precision = precision
         self.cache_type = np.float16 if precision == "float16" else np.float32
 
@@ -46,18 +46,18 @@ class Layers:
     def norm(self, name: str, x: str, norm: Norm | None) -> str:
         if norm is None:
             return x
-        g, epsilon = self.graph, self.checkpoint.norm_epsilon
+        g, epsilon = self.graph, self.style.norm_epsilon
         scale = g.weight(f"{name}.norm", norm.scale)
         if norm.shift is None:
             return g("SimplifiedLayerNormalization", x, scale, axis=-1, epsilon=epsilon)
         return g("LayerNormalization", x, scale, g.weight(f"{name}.shift", norm.shift), axis=-1, epsilon=epsilon)
 
     def block_input(self, name: str, x: str, norm: Norm) -> str:
-        return self.norm(name, x, norm) if self.checkpoint.norms_first else x
+        return self.norm(name, x, norm) if self.style.norms_first else x
 
     def block_output(self, name: str, x: str, branch: str, norm: Norm) -> str:
         total = self.graph("Add", x, branch)
-        return total if self.checkpoint.norms_first else self.norm(name, total, norm)
+        return total if self.style.norms_first else self.norm(name, total, norm)
 
     def linear(self, name: str, x: str, layer: Linear, *, may_overflow: bool = False) -> str:
         """`may_overflow` marks products that exceed float16's range in T5; they stay in float32."""
@@ -91,7 +91,7 @@ class Layers:
     def feed_forward(self, name: str, x: str, block: FeedForward) -> str:
         g = self.graph
         entering = self.block_input(name, x, block.norm)
-        is_plain_relu = self.checkpoint.activation == "relu" and block.gate is None and block.inner.bias is None
+        is_plain_relu = self.style.activation == "relu" and block.gate is None and block.inner.bias is None
         if self.precision == "int8" and is_plain_relu:
             # A row's scale passes through ReLU, and quantizing to unsigned bytes is the ReLU.
             inner, inner_scale = self.int8_product(f"{name}.inner", entering, block.inner.matrix)
@@ -104,7 +104,7 @@ class Layers:
         return self.block_output(name, x, output, block.norm)
 
     def _activate(self, x: str) -> str:
-        g, activation = self.graph, self.checkpoint.activation
+        g, activation = self.graph, self.style.activation
         if activation == "relu":
             return g("Relu", x)
         if activation == "silu":
@@ -129,3 +129,11 @@ class Layers:
         weights, column_scales = quantize(matrix)
         operands = (quantized, g.weight(name, weights), 1.0, g.weight(f"{name}.scales", column_scales), zero)
         return g("MatMulIntegerToFloat", *operands, domain="com.microsoft"), g("Unsqueeze", scale, [1])
+
+
+class Layers(Blocks):
+    """The blocks of one checkpoint."""
+
+    def __init__(self, graph: Graph, checkpoint: Checkpoint, precision: Precision) -> None:
+        super().__init__(graph, checkpoint, precision)
+        self.checkpoint = checkpoint

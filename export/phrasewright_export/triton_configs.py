@@ -31,9 +31,9 @@ def write_triton_configs(folder: Path, manifest: Manifest) -> None:
         "states": "\n".join(_state(port) for port in graphs["step"].input if _is_state(port)),
     }
     for role in graphs:
-        maps = [("input_map", port.name) for port in inputs[role]] + [
-            ("output_map", port.name) for port in outputs[role]
-        ]
+        # Triton refuses an ensemble with a tensor that nothing reads.
+        read = [port.name for port in outputs[role] if port.name != "states" or manifest.empty_model_takes_states]
+        maps = [("input_map", port.name) for port in inputs[role]] + [("output_map", name) for name in read]
         fields[f"{role}_maps"] = "\n".join(f'    {kind} {{ key: "{name}" value: "{name}" }}' for kind, name in maps)
 
     encoded = {port.name for port in outputs["encoder"]}

@@ -67,11 +67,15 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    digest: str  # identifies the weights wherever they were loaded from
+class Style:
     activation: Activation
     norm_epsilon: float
     norms_first: bool  # each block's norm is applied to its input; otherwise to the residual sum
+
+
+@dataclass(frozen=True)
+class Checkpoint(Style):
+    digest: str  # identifies the weights wherever they were loaded from
     encoder_reads_target: bool
     encoder: Stack
     decoder: Stack

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Graphs, Manifest, Precision, file_sha256
+from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Bundle, Graphs, Manifest, Precision, file_sha256
 from phrasewright.languages import base_language
 from phrasewright.search.protocol import Floats
 from phrasewright_export.calibration import Calibration, head_mixes, shipped_spread
 from phrasewright_export.checkpoints import CALIBRATION_NAME
-from phrasewright_export.empty_graph import build_empty
+from phrasewright_export.empty_graph import EmptyEncoder, build_empty, build_empty_encoder
 from phrasewright_export.encoder_graph import build_encoder
 from phrasewright_export.graph import Graph, WeightFile
 from phrasewright_export.layers import Layers
@@ -46,20 +46,12 @@ def write_bundle(
         (folder / file_name).write_text("\n".join(calibration.lexicons[language]) + "\n", encoding="utf-8")
     (folder / CALIBRATION_NAME).write_text(calibration.model_dump_json() + "\n", encoding="utf-8")
 
-    files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    digests = [file_sha256(folder / file) for file in files]
-    fingerprint = hashlib.sha256("".join(digests).encode()).hexdigest()
-    # With the fingerprint in their names, models of different bundles cannot collide in one Triton server.
-    prefix = f"{re.sub('[^A-Za-z0-9]+', '-', name).strip('-') or 'model'}-{fingerprint[:16]}"
-    for role in _ROLES:
-        (models / role).rename(models / f"{prefix}-{role}")
-
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         name=name,
         checkpoint=origin,
         checkpoint_digest=checkpoint.digest,
-        fingerprint=fingerprint,
+        fingerprint="",
         precision=precision,
         shape=checkpoint.shape,
         languages=[
@@ -67,24 +59,62 @@ def write_bundle(
             for pair in checkpoint.languages
         ],
         tokenizer=checkpoint.tokenizer,
-        graphs=Graphs(
-            encoder=f"models/{prefix}-encoder/1/model.onnx",
-            step=f"models/{prefix}-step/1/model.onnx",
-            step_in_place=f"models/{prefix}-step/1/in_place.onnx",
-            empty=f"models/{prefix}-empty/1/model.onnx",
-        ),
+        graphs=_graphs(""),
         alignment_heads=calibration.heads,
         empty_model_takes_states=True,
         encoder_reads_target=checkpoint.encoder_reads_target,
         calibrated=bool(calibration.empty_weights),
-        triton_prefix=prefix,
-        sha256={
-            file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in zip(files, digests, strict=True)
-        },
+        triton_prefix="",
+        sha256={},
+    )
+    _seal(folder, manifest)
+
+
+def replace_empty_model(bundle: Bundle, model: EmptyEncoder) -> Bundle:
+    """In place. The graphs then differ, so the bundle gets a new fingerprint and new names."""
+    folder, models, prefix = bundle.folder, bundle.folder / "models", bundle.manifest.triton_prefix
+    for role in ("encoder", "step"):
+        (models / role).mkdir()
+        (models / f"{prefix}-{role}" / "1").rename(models / role / "1")
+    for old in models.glob(f"{prefix}-*"):
+        shutil.rmtree(old)
+    graph = Graph(WeightFile(models / "empty" / "1"))
+    build_empty_encoder(graph, model)
+    graph.save(models / "empty" / "1" / "model.onnx")
+    (folder / MANIFEST_NAME).unlink()
+    changes = {"empty_model_takes_states": False, "calibrated": True}
+    return Bundle(folder, _seal(folder, bundle.manifest.model_copy(update=changes)))
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def _seal(folder: Path, manifest: Manifest) -> Manifest:
+    """Name the models after the files' fingerprint, so that different bundles cannot collide in one Triton server."""
+    files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    digests = {file: file_sha256(folder / file) for file in files}
+    fingerprint = hashlib.sha256("".join(digests.values()).encode()).hexdigest()
+    prefix = f"{re.sub('[^A-Za-z0-9]+', '-', manifest.name).strip('-') or 'model'}-{fingerprint[:16]}"
+    for role in _ROLES:
+        (folder / "models" / role).rename(folder / "models" / f"{prefix}-{role}")
+    sha256 = {file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in digests.items()}
+    manifest = manifest.model_copy(
+        update={"fingerprint": fingerprint, "triton_prefix": prefix, "graphs": _graphs(prefix), "sha256": sha256}
     )
     # They have no checksums, so that operators can tune them.
     write_triton_configs(folder, manifest)
-    (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    write_manifest(folder, manifest)
+    return manifest
+
+
+def _graphs(prefix: str) -> Graphs:
+    return Graphs(
+        encoder=f"models/{prefix}-encoder/1/model.onnx",
+        step=f"models/{prefix}-step/1/model.onnx",
+        step_in_place=f"models/{prefix}-step/1/in_place.onnx",
+        empty=f"models/{prefix}-empty/1/model.onnx",
+    )
 
 
 def _write_graphs(

@@ -8,7 +8,7 @@ from typing import get_args
 
 from phrasewright.bundle import Precision
 from phrasewright.engine.choice import Device
-from phrasewright.errors import FetchError
+from phrasewright.errors import FetchError, PhrasewrightError
 from phrasewright.resolve import DEFAULT_MODEL, default_model
 
 
@@ -92,3 +92,12 @@ def below(limit: float, convert: Callable[[str], float] = float) -> Callable[[st
         return convert(text)
 
     return number
+
+
+@contextmanager
+def train_extra() -> Iterator[None]:
+    """Around imports that need torch."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise PhrasewrightError(f"training needs {error.name}: in the checkout, run pip install '.[train]'") from error

@@ -1,17 +1,23 @@
 """Give a model a phrase table, learned from parallel text or imported from Moses. The result is a new bundle."""
 
 import argparse
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from phrasewright.cli.arguments import add_corpus, add_languages, add_links, add_model, below, chosen_model, positive
+from phrasewright.cli.arguments import (
+    add_corpus,
+    add_languages,
+    add_links,
+    add_model,
+    below,
+    chosen_model,
+    positive,
+    train_extra,
+)
 from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus
 from phrasewright.languages import ANY_LANGUAGE
 from phrasewright.resolve import resolve_model
-
-if TYPE_CHECKING:
-    from phrasewright_export.tables.counting import Phrases
 
 _LIMITS = {
     "min_count": (positive, "drop rarer pairs (default: 5, or the best of 1, 2, 3 and 5 on --valid)"),
@@ -30,34 +36,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the bundle to make")
     add_links(parser, "(default: the model's own)")
     parser.add_argument("--valid", nargs="+", metavar="CORPUS", help="choose the minimum count on this")
+    parser.add_argument(
+        "--empty-model", action="store_true", help="also train the paper's empty model (needs the train extra)"
+    )
     for name, (kind, description) in _LIMITS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from phrasewright_export.tables.counting import Limits, learned_phrases
-    from phrasewright_export.tables.learning import add_table, aligned_pairs
+    from phrasewright_export.tables.counting import Limits
+    from phrasewright_export.tables.learning import add_table, learn_table
     from phrasewright_export.tables.moses import moses_phrases
 
     if bool(arguments.corpus) == bool(arguments.moses):
         raise InputError("give either a CORPUS or --moses")
-    if arguments.moses and (arguments.links or arguments.valid):
-        raise InputError("--links and --valid are for a CORPUS, not for --moses")
+    if arguments.moses and (arguments.links or arguments.valid or arguments.empty_model):
+        raise InputError("--links, --valid and --empty-model are for a CORPUS, not for --moses")
     if arguments.valid and arguments.min_count:
         raise InputError("--valid chooses the minimum count, so it cannot go with --min-count")
     limits = Limits(**{name: getattr(arguments, name) for name in _LIMITS if getattr(arguments, name) is not None})
+    train_empty = None
+    if arguments.empty_model:
+        with train_extra():
+            from phrasewright_export.training.empty_model import train_empty_model
+        train_empty = train_empty_model
     with chosen_model(arguments) as model:
         bundle = resolve_model(model)
     named = bundle.pair(arguments.source, arguments.to).source
     source = arguments.source or ("en" if named == ANY_LANGUAGE else named)
-    corpus = Corpus.find(arguments.corpus, source, arguments.to)
-    validation = arguments.valid and Corpus.find(arguments.valid, source, arguments.to)
-
-    def phrases(scratch: Path) -> "Phrases":
-        if arguments.moses:
-            return moses_phrases(arguments.moses, limits, scratch)
-        return learned_phrases(aligned_pairs(bundle, corpus, arguments.links), limits, scratch)
-
-    add_table(bundle, arguments.output, (source, arguments.to), phrases, limits, validation)
+    if arguments.moses:
+        phrases = partial(moses_phrases, arguments.moses, limits)
+        add_table(bundle, arguments.output, (source, arguments.to), phrases, limits)
+    else:
+        corpus = Corpus.find(arguments.corpus, source, arguments.to)
+        validation = arguments.valid and Corpus.find(arguments.valid, source, arguments.to)
+        learn_table(bundle, arguments.output, corpus, arguments.links, limits, validation, train_empty)
     print(arguments.output)
     return 0

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from phrasewright.cli.arguments import add_corpus, add_links, add_precision, below, positive
-from phrasewright.errors import InputError, PhrasewrightError
+from phrasewright.cli.arguments import add_corpus, add_links, add_precision, below, positive, train_extra
+from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus
 from phrasewright.languages import is_language_code, standard_tag
 from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
@@ -48,7 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset", choices=["base", "small", "fine-tune"], help="(default: fine-tune with --init, and otherwise small)"
     )
-    add_links(parser, "to guide one attention head")
+    add_links(parser, "to guide one attention head, and for --table")
+    parser.add_argument("--table", action="store_true", help="also learn a phrase table and the paper's empty model")
     parser.add_argument("--device", choices=["cpu", "cuda"], help="(default: a GPU if there is one)")
     parser.add_argument(
         "--tokens-at-once", type=positive, default=4096, metavar="N", help="bounds memory (default: %(default)s)"
@@ -75,11 +76,9 @@ def run(arguments: argparse.Namespace) -> int:
     preset = PRESETS[arguments.preset or ("fine-tune" if arguments.init else "small")]
     corpus = Corpus.find(arguments.corpus, arguments.source, arguments.to)
     validation = arguments.valid and Corpus.find(arguments.valid, arguments.source, arguments.to)
-    try:
+    with train_extra():
         from phrasewright_export.training.processes import join_processes
         from phrasewright_export.training.run import Job, train
-    except ModuleNotFoundError as error:
-        raise PhrasewrightError(f"training needs {error.name}: in the checkout, run pip install '.[train]'") from error
 
     job = Job(
         folder=arguments.output,
@@ -90,6 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
         recipe=preset.model_copy(update=changes),
         precision=arguments.precision,
         tokens_at_once=arguments.tokens_at_once,
+        with_table=arguments.table,
     )
     with join_processes(arguments.device) as process:
         log.setLevel(logging.INFO if process.is_first else logging.ERROR)

@@ -36,12 +36,12 @@ def learned_phrases(pairs: Iterable[AlignedPair], limits: Limits, scratch: Path)
 
     def extracted() -> Iterator[tuple[str, str, float]]:
         for pair in pairs:
-            linked = {j for _, j in pair.links}
+            linked, words = {j for _, j in pair.links}, [word.lstrip() for word in pair.source]
             seen.update(word.lstrip() for word in pair.target)
             unlinked.update(word.lstrip() for j, word in enumerate(pair.target) if j not in linked)
             for source, target in consistent_spans(len(pair.source), len(pair.target), pair.links, limits.max_words):
                 text = "".join(pair.target[target.start : target.stop]).lstrip()
-                yield source_key(pair.source[source.start : source.stop]), text, 1
+                yield source_key(words[source.start : source.stop]), text, 1
 
     for source, counts in grouped(extracted(), scratch):
         total = sum(counts.values())

@@ -9,8 +9,8 @@ from phrasewright.text.words import word_tokens
 
 @dataclass(frozen=True)
 class AlignedPair:
-    source: list[str]  # words and punctuation marks
-    target: list[str]  # likewise, each with the space before it if it has one
+    source: list[str]  # words and punctuation marks, each with the space before it if it has one
+    target: list[str]
     links: Links
 
 
@@ -34,7 +34,7 @@ def from_word_links(source: Sequence[str], target: Sequence[str], links: Links) 
         for second in target_places[j]
         if len(source_places[i]) == len(target_places[j]) == 1 or _is_word(sources[first]) == _is_word(targets[second])
     ]
-    return AlignedPair([token.lstrip() for token in sources], targets, finer)
+    return AlignedPair(sources, targets, finer)
 
 
 def _is_word(token: str) -> bool:

@@ -5,13 +5,14 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import tee
 from pathlib import Path
 
 from tqdm import tqdm
 
 from phrasewright.aligner import align
-from phrasewright.bundle import MANIFEST_NAME, Bundle, file_sha256
+from phrasewright.bundle import Bundle, file_sha256
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.evaluation.scores import bleu
@@ -20,9 +21,12 @@ from phrasewright.files.pharaoh import linked_pairs
 from phrasewright.languages import ANY_LANGUAGE
 from phrasewright.text.direction import Directions
 from phrasewright.translator import Translator, usable_cores
+from phrasewright_export.empty_graph import EmptyEncoder
 from phrasewright_export.export import refuse_to_overwrite
-from phrasewright_export.tables.counting import Limits, Phrases, stored_phrases, write_table
+from phrasewright_export.tables.counting import Limits, Phrases, learned_phrases, stored_phrases, write_table
 from phrasewright_export.tables.extraction import AlignedPair, from_word_links, split_spaced
+from phrasewright_export.tables.omissions import Omissions, sample_omissions
+from phrasewright_export.writer import replace_empty_model, write_manifest
 
 log = logging.getLogger("phrasewright")
 
@@ -48,8 +52,27 @@ def aligned_pairs(bundle: Bundle, corpus: Corpus, links: Sequence[Path]) -> Iter
     direction, (read, kept) = Directions(bundle).get(corpus.source, corpus.target), tee(tokens())
     found = align(EmbeddedEngine(bundle, usable_cores()), direction, read, keeps_spaces=True)
     for (source, target), pairs in zip(kept, tqdm(found, "Aligning", unit=" pairs", disable=None), strict=True):
-        yield AlignedPair([token.lstrip() for token in source], target, pairs)
+        yield AlignedPair(source, target, pairs)
     log.info("Aligned %d pairs; dropped %d that are empty or over %d characters", *usable[::-1], _LONGEST_SIDE)
+
+
+def learn_table(
+    bundle: Bundle,
+    destination: Path,
+    corpus: Corpus,
+    links: Sequence[Path],
+    limits: Limits,
+    validation: Corpus | None,
+    train_empty: Callable[[Sequence[Omissions], int], EmptyEncoder] | None = None,
+) -> None:
+    """With `train_empty`, the same links also give the new bundle an empty model."""
+    direction, sample = Directions(bundle).get(corpus.source, corpus.target), list[Omissions]()
+    pairs = aligned_pairs(bundle, corpus, links)
+    if train_empty:
+        pairs = sample_omissions(pairs, direction, sample)
+    empty = partial(train_empty, sample, len(direction.source.pieces)) if train_empty else None
+    languages = corpus.source, corpus.target
+    add_table(bundle, destination, languages, partial(learned_phrases, pairs, limits), limits, validation, empty)
 
 
 def add_table(
@@ -59,8 +82,9 @@ def add_table(
     phrases: Callable[[Path], Phrases],
     limits: Limits,
     validation: Corpus | None = None,
+    empty: Callable[[], EmptyEncoder] | None = None,
 ) -> None:
-    """Copy a bundle and give it a table. `phrases` gets a scratch folder; `validation` picks the minimum count."""
+    """Copy a bundle and give it a table. `phrases` gets a scratch folder, and `empty` is called after it."""
     refuse_to_overwrite(destination)
     pair = bundle.pair(*languages)
     destination.parent.mkdir(parents=True, exist_ok=True)
@@ -73,14 +97,16 @@ def add_table(
             size = write_table(draft / name, source, replace(limits, min_count=min_count))
             pairs = [
                 each.model_copy(update={"table": name}) if each == pair or each.target == ANY_LANGUAGE else each
-                for each in bundle.manifest.languages
+                for each in manifest.languages
             ]
-            digests = bundle.manifest.sha256 | {name: file_sha256(draft / name)}
-            manifest = bundle.manifest.model_copy(update={"languages": pairs, "sha256": digests})
-            (draft / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+            digests = manifest.sha256 | {name: file_sha256(draft / name)}
+            write_manifest(draft, manifest.model_copy(update={"languages": pairs, "sha256": digests}))
             return size
 
+        manifest = bundle.manifest
         size = install(phrases(scratch), 1 if validation else limits.min_count)
+        if empty:
+            manifest = replace_empty_model(Bundle.open(draft), empty()).manifest
         if validation:
             whole, scores = shutil.copyfile(draft / name, scratch / "whole"), {}
             for count in _MIN_COUNTS:

@@ -19,7 +19,7 @@ import transformers
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from phrasewright.bundle import Precision, file_sha256
+from phrasewright.bundle import Bundle, Precision, file_sha256
 from phrasewright.errors import InputError, first_problem
 from phrasewright.files.corpora import Corpus, split_words
 from phrasewright.files.pharaoh import linked_pairs
@@ -29,6 +29,9 @@ from phrasewright_export.calibrate import calibrate_on_corpus
 from phrasewright_export.calibration import Calibration
 from phrasewright_export.checkpoints import CALIBRATION_NAME, load_checkpoint
 from phrasewright_export.export import export_bundle
+from phrasewright_export.tables.counting import Limits
+from phrasewright_export.tables.learning import learn_table
+from phrasewright_export.training.empty_model import train_empty_model
 from phrasewright_export.training.examples import Examples, LinkedPair, encoder_for, write_examples
 from phrasewright_export.training.loop import Loop, Split
 from phrasewright_export.training.processes import Process
@@ -43,6 +46,7 @@ FORMAT_VERSION = 1
 _LEAST_PAIRS = 50
 _MOST_HELD_OUT = 1000
 _CALIBRATION_PAIRS = 3000
+_LARGE_CORPUS = 1_000_000  # pairs, from which the paper's minimum count suits a table
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Job:
     recipe: Recipe
     precision: Precision
     tokens_at_once: int
+    with_table: bool
 
 
 class _Record(BaseModel):
@@ -89,6 +94,8 @@ def train(job: Job, process: Process) -> None:
                     model.save_pretrained(draft)
         if process.is_first and not (job.folder / TRAINED_BUNDLE).exists():
             _export(job, checkpoint)
+        if process.is_first and job.with_table:
+            _add_table(job)
         if process.is_first:
             shutil.rmtree(job.folder / "work", ignore_errors=True)
 
@@ -204,3 +211,16 @@ def _export(job: Job, folder: Path) -> None:
     for interrupted in job.folder.glob(f".{TRAINED_BUNDLE}.*"):
         shutil.rmtree(interrupted)
     export_bundle(str(folder), job.folder / TRAINED_BUNDLE, job.precision, calibrate)
+
+
+def _add_table(job: Job) -> None:
+    """The bundle is replaced by one with a table. If a kill leaves neither in place, the next start exports again."""
+    destination, work = job.folder / TRAINED_BUNDLE, job.folder / "work" / "table"
+    bundle = Bundle.open(destination)
+    if bundle.pair(job.corpus.source, job.corpus.target).table:
+        return
+    shutil.rmtree(work, ignore_errors=True)
+    limits = Limits() if job.validation or sum(1 for _ in job.corpus) >= _LARGE_CORPUS else Limits(min_count=1)
+    learn_table(bundle, work / "new", job.corpus, job.links, limits, job.validation, train_empty_model)
+    destination.replace(work / "old")
+    (work / "new").replace(destination)
