@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from phrasewright.evaluation.constraints import without_tags
+from phrasewright.files.corpora import Corpus
 from phrasewright_client.segments import Segment
 
 MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]
@@ -15,6 +16,7 @@ MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]
 class EvaluationSet:
     segments: list[Segment]
     references: list[str]
+    to: str = "de"
 
     def plain(self, texts: list[str]) -> list[str]:
         """Sources, references or outputs of this set, as text without tags."""
@@ -26,8 +28,12 @@ class EvaluationSet:
 
 
 def load(folder: Path, name: str, limit: int | None = None) -> EvaluationSet:
-    if name.startswith("newstest"):
-        language = "fr" if name.endswith("enfr") else "de"
+    """With a limit, that many segments, evenly spaced."""
+    language = "fr" if name.endswith("enfr") else "en" if name.startswith("multi30k/") else "de"
+    if name.startswith("multi30k/"):
+        pairs = list(Corpus.find([str(folder / name)], "de", "en"))
+        segments, references = [Segment(source) for source, _ in pairs], [target for _, target in pairs]
+    elif name.startswith("newstest"):
         segments = [Segment(line) for line in _lines(folder / "wmt" / f"{name}.en")]
         references = _lines(folder / "wmt" / f"{name}.{language}")
     elif name in MARKUP_SETS:
@@ -42,7 +48,8 @@ def load(folder: Path, name: str, limit: int | None = None) -> EvaluationSet:
         pairs = [(unit.findtext("{*}source", ""), unit.findtext("{*}target", "")) for unit in units]
         segments = [Segment(source) for source, target in pairs if target]
         references = [target for _, target in pairs if target]
-    return EvaluationSet(segments[:limit], references[:limit])
+    count = limit or len(segments)
+    return EvaluationSet(spread(segments, count), spread(references, count), language)
 
 
 def _lines(path: Path) -> list[str]:

@@ -37,9 +37,12 @@ def _run(folder: Path, run: Run, calls: Sequence[Sequence[Segment]]) -> Timing:
         start = time.perf_counter()
         outputs.append(translate(segments))
         seconds.append(time.perf_counter() - start)
-    # Not getrusage, whose peak a process inherits from its parent.
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return Timing(outputs, seconds, time.process_time() - processor_start, first_translation, int(peak[1]) / 1024)
+    return Timing(outputs, seconds, time.process_time() - processor_start, first_translation, peak_megabytes())
+
+
+def peak_megabytes() -> float:
+    """Not from getrusage, whose peak a process inherits from its parent."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def processor() -> str:

@@ -24,7 +24,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--limit", type=int, help="segments of each set")
+    parser.add_argument("--limit", type=int, help="segments, evenly spaced through each set")
     arguments = parser.parse_args()
 
     print(processor())
@@ -34,7 +34,7 @@ def main() -> None:
             evaluation = data.load(arguments.data, name, arguments.limit)
             for engine in ("phrasewright", "ctranslate2"):
                 ours = engine == "phrasewright"
-                run = Run(engine, workers=os.cpu_count(), to="fr" if name.endswith("enfr") else "de")
+                run = Run(engine, workers=os.cpu_count(), to=evaluation.to)
                 segments = evaluation.segments if ours else [Segment(text) for text in evaluation.plain_sources]
                 timing = run_isolated(prepare(Path(scratch), arguments.model, run), run, [segments])
                 references = evaluation.references if ours else evaluation.plain(evaluation.references)

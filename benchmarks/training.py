@@ -43,14 +43,17 @@ def multi30k(data: Path, folder: Path) -> None:
         report(name, list(Corpus.find([str(corpus / name)], "de", "en")), *languages, "--model", folder)
 
 
+def write_pairs(prefix: Path, pairs: list[Pair]) -> None:
+    for side, language in enumerate(("en", "de")):
+        prefix.with_suffix(f".{language}").write_text("".join(f"{pair[side]}\n" for pair in pairs), encoding="utf-8")
+
+
 def godot_split(data: Path, folder: Path) -> tuple[Path, list[Pair]]:
     """The prefix of the part to learn from, and the held-out pairs. No source string is in both."""
     pairs = list(Corpus.find([str(data / "train" / "shippable" / "godot-editor")], "en", "de"))
     held_out = set(random.Random(0).sample(sorted({source for source, _ in pairs}), _HELD_OUT))
     folder.mkdir(parents=True, exist_ok=True)
-    for side, language in enumerate(("en", "de")):
-        text = "".join(f"{pair[side]}\n" for pair in pairs if pair[0] not in held_out)
-        (folder / f"part.{language}").write_text(text, encoding="utf-8")
+    write_pairs(folder / "part", [pair for pair in pairs if pair[0] not in held_out])
     return folder / "part", [pair for pair in pairs if pair[0] in held_out]
 
 
