@@ -46,7 +46,7 @@ def search_seconds(folder: Path, segments: Sequence[Segment], repeats: int = 3) 
 
 def _search(tape: _Tape, direction: Direction, segments: Sequence[Segment]) -> float:
     lexer = Lexer(direction.source.carries)
-    prepared = [prepare(s.text, s.markup, [Glossary(s.terms)], lexer, direction) for s in segments]
+    prepared = [prepare(s, [Glossary(s.terms)], lexer, direction) for s in segments]
     waiting = sorted((sentence for each in prepared for sentence in each.sentences), key=lambda s: len(s.source.ids))
     start = time.process_time()
     while waiting:

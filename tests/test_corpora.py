@@ -50,7 +50,7 @@ def test_tmx(tmp_path, encoding):
         ("a.v1.DE.gz", gzip.compress(b"text")[:-6], ["a.v1"], r"DE\.gz: Compressed file ended"),
         ("b.en", b"", ["."], r"b\.en has no partner that ends in \.de"),
         ("b.txt", b"", ["b.txt"], r"b\.txt has no partner"),
-        ("b.tmx", b"<tmx>\n<tu></tmx>", ["b.tmx"], r"b\.tmx: broken XML: mismatched tag: line 2"),
+        ("b.tmx", b"<tmx>\n<tu></tmx>", ["b.tmx"], r"b\.tmx: line 2: broken XML: mismatched tag"),
         ("b.txt", b"", ["absent"], "absent: no such file"),
     ],
 )

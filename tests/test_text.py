@@ -19,7 +19,9 @@ def direction(default_bundle):
 @pytest.fixture(scope="module")
 def read(direction):
     def read(text, markup="text", terms=(), **lexer_options):
-        return prepare(text, markup, [Glossary(terms)], Lexer(direction.source.carries, **lexer_options), direction)
+        return prepare(
+            Segment(text, markup), [Glossary(terms)], Lexer(direction.source.carries, **lexer_options), direction
+        )
 
     return read
 
@@ -52,7 +54,6 @@ def sentences(prepared):
         *"open() os.path.join() std::move() /usr/bin ~/.config ./run src/main.py C:\\Temp\\a.txt notes.txt".split(),
         *"--dry-run --level=3 -v .gitignore @user %d/%d {w}x{h} %s.txt #%d v{n} %d% \"%s\" '{name}' “%@”".split(),
         "25\u00a0MB",
-        "{n, plural, one {# file} other {# files}}",
     ],
 )
 def test_placeholders_are_found_whole(read, placeholder):

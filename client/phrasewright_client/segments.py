@@ -12,11 +12,15 @@ Term = tuple[str, str] | tuple[str, str, Literal["exact"]]
 
 @dataclass(frozen=True)
 class Segment:
-    """A string to translate. `terms` apply to it alone: (source, target), or (source, target, "exact")."""
+    """A string to translate. `terms` apply to it alone: (source, target), or (source, target, "exact").
+
+    A stand-in is a placeholder's offset and what the model sees in its place, such as "1" for a singular.
+    """
 
     text: str
     markup: Markup = "text"
     terms: Sequence[Term] = ()
+    stand_ins: Sequence[tuple[int, str]] = ()
 
 
 @dataclass(frozen=True)

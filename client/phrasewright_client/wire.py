@@ -33,7 +33,8 @@ def segment_message(segment: Segment) -> pb.Segment:
         raise SegmentError(f"unknown markup {segment.markup!r}; use text, html or xml")
     try:
         terms = [_term_message(*term) for term in segment.terms]
-        return pb.Segment(text=segment.text, markup=_MARKUPS[segment.markup], terms=terms)
+        stand_ins = [pb.StandIn(offset=offset, text=text) for offset, text in segment.stand_ins]
+        return pb.Segment(text=segment.text, markup=_MARKUPS[segment.markup], terms=terms, stand_ins=stand_ins)
     except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
 
@@ -49,7 +50,7 @@ def read_segment(message: pb.Segment) -> Segment:
     names = {number: name for name, number in _MARKUPS.items()}
     markup = cast(Markup, names.get(message.markup or pb.MARKUP_TEXT, message.markup))
     terms: list[Term] = [(t.source, t.target, "exact") if t.exact else (t.source, t.target) for t in message.terms]
-    return Segment(message.text, markup, terms)
+    return Segment(message.text, markup, terms, [(each.offset, each.text) for each in message.stand_ins])
 
 
 def option_sources_number(options: OptionSources) -> pb.OptionSources:

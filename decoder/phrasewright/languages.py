@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import langcodes
+from babel import Locale
 from pydantic import BaseModel
 
 from phrasewright.errors import InputError
@@ -12,6 +13,15 @@ from phrasewright.errors import InputError
 ANY_LANGUAGE = "und"
 
 _CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}")
+_OWN_NAMES = {
+    "deutsch": "de",
+    "englisch": "en",
+    "französisch": "fr",
+    "français": "fr",
+    "anglais": "en",
+    "allemand": "de",
+}
+_OWN_NAMES |= {"română": "ro", "español": "es", "italiano": "it", "português": "pt", "nederlands": "nl"}
 
 
 class LanguagePair(BaseModel, frozen=True):
@@ -61,10 +71,29 @@ def choose_pair(pairs: Sequence[LanguagePair], model: str, source: str | None, t
     raise InputError(f"unknown language: model {model} cannot translate {asked}; it offers {offered}")
 
 
-def likely_source(languages: Sequence[tuple[str, str]]) -> str:
-    """For reading a glossary's header when no source language was given."""
-    sources = {source for source, _ in languages} - {ANY_LANGUAGE}
+def likely_source(languages: Sequence[tuple[str, str]], to: str | None = None) -> str:
+    """The language that files are taken to be in when none was given."""
+    sources = {source for source, target in languages if not to or _fits(target, to)} - {ANY_LANGUAGE}
     return sources.pop() if len(sources) == 1 else "en"
+
+
+def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
+    variants = [code for code in offered if base_language(code) == base_language(asked)]
+    return min(variants, key=lambda code: _distance(asked, code), default=None)
+
+
+def language_named(name: str) -> str:
+    """The code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
+    english = Locale("en")
+    if re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z0-9]{2,4}){0,2}", name):
+        return standard_tag(name) if base_language(name) in english.languages else ""
+    language, _, detail = (part.strip(" )").lower() for part in name.partition("("))
+    names = {each.lower(): code for code, each in english.languages.items() if len(code) == 2} | _OWN_NAMES
+    regions = {each.lower(): code for code, each in english.territories.items()}
+    if language not in names:
+        return ""
+    is_code = base_language(detail) == names[language]
+    return standard_tag(detail) if is_code else f"{names[language]}-{regions.get(detail, '')}".strip("-")
 
 
 def _fits(offered: str, asked: str) -> bool:

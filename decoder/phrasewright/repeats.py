@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import lru_cache
-from typing import cast
+from typing import Any, cast
 
-from phrasewright_client.segments import Segment, Term, Translation
+from phrasewright_client.segments import Segment, Translation
 
 Submit = Callable[[Segment], Future[Translation]]
 
@@ -20,6 +20,7 @@ def once_each(submit: Submit) -> Submit:
     def submit_once(segment: Segment) -> Future[Translation]:
         if len(segment.text) + sum(len(part) for term in segment.terms for part in term) > _LONGEST:
             return submit(segment)
-        return remembered(Segment(segment.text, segment.markup, cast(tuple[Term], tuple(map(tuple, segment.terms)))))
+        terms, stand_ins = (cast(Any, tuple(map(tuple, each))) for each in (segment.terms, segment.stand_ins))
+        return remembered(Segment(segment.text, segment.markup, terms, stand_ins))
 
     return submit_once

@@ -18,7 +18,8 @@ from phrasewright.scheduler import Scheduler
 from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Directions
 from phrasewright.text.glossary import Glossary
-from phrasewright.text.limits import MAX_TERMS
+from phrasewright.text.icu import IcuMessage
+from phrasewright.text.limits import MAX_TERMS, check_text
 from phrasewright.text.render import render
 from phrasewright.text.segment import prepare
 from phrasewright.text.words import Lexer
@@ -141,15 +142,21 @@ class Translator:
             if len(segment.terms) > MAX_TERMS:
                 raise InputError(f"the segment has {len(segment.terms):,} terms; the limit is {MAX_TERMS:,}")
             glossaries = [Glossary(segment.terms), glossary or Glossary()]
-            prepared = prepare(segment.text, segment.markup, glossaries, self._lexer, direction)
+            check_text(segment.text)
+            message = IcuMessage.read(segment, direction.target_language)
+            parts = [
+                prepare(each, glossaries, self._lexer, direction)
+                for each in (message.branches if message else [segment])
+            ]
         except InputError as error:
             return failed(error)
-        return self._scheduler.submit(
-            prepared.sentences,
-            settings,
-            lambda: render(prepared, settings.link_threshold),
-            caller or object(),
-        )
+
+        def finish() -> Translation:
+            translations = [render(part, settings.link_threshold) for part in parts]
+            return message.assemble(translations) if message else translations[0]
+
+        sentences = [sentence for part in parts for sentence in part.sentences]
+        return self._scheduler.submit(sentences, settings, finish, caller or object())
 
     def check(self) -> None:
         """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
@@ -164,6 +171,11 @@ class Translator:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @property
+    def _identity(self) -> str:
+        """Differs wherever the bundle does, its tables included."""
+        return repr(sorted(self._bundle.manifest.sha256.values()))
 
     def _open_engine(self, device: Device, triton: str | None) -> CheckedEngine:
         return open_engine(self._bundle, device, triton)

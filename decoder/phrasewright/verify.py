@@ -43,7 +43,9 @@ class Difference:
 
 def compare(engine: Engine, reference: Engine, direction: Direction) -> list[Difference]:
     lexer = Lexer(direction.source.carries)
-    sentences = [sentence for text in _TEXTS for sentence in prepare(text, "html", [], lexer, direction).sentences]
+    sentences = [
+        sentence for text in _TEXTS for sentence in prepare(Segment(text, "html"), [], lexer, direction).sentences
+    ]
     waiting = [sentence.beam(Settings()) for sentence in sentences]
     with closing(_Comparing(engine.open(), reference.open())) as decoding:
         batch, step = Batch(decoding), 0

@@ -95,14 +95,24 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text", "markup", "terms")
+    __slots__ = ("text", "markup", "terms", "stand_ins")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MARKUP_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
+    STAND_INS_FIELD_NUMBER: _ClassVar[int]
     text: str
     markup: Markup
     terms: _containers.RepeatedCompositeFieldContainer[Term]
-    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ...) -> None: ...
+    stand_ins: _containers.RepeatedCompositeFieldContainer[StandIn]
+    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ...) -> None: ...
+
+class StandIn(_message.Message):
+    __slots__ = ("offset", "text")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    text: str
+    def __init__(self, offset: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Term(_message.Message):
     __slots__ = ("source", "target", "exact")

@@ -26,8 +26,8 @@ def add_server_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 class RemoteTranslator:
-    def __init__(self, arguments: argparse.Namespace, glossary: Glossary | None) -> None:
-        self._arguments, self._glossary = arguments, glossary
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments = arguments
         files = [path and path.read_bytes() for path in (arguments.tls_ca, arguments.tls_cert, arguments.tls_key)]
         try:
             tls = Tls(*files) if arguments.tls or any(files) else None
@@ -38,9 +38,18 @@ class RemoteTranslator:
         for _ in range(_CALLS_AT_ONCE):
             threading.Thread(target=self._send_waiting, daemon=True).start()
 
-    def submit(self, segment: Segment) -> Future[Translation]:
-        if self._glossary:
-            segment = replace(segment, terms=self._glossary.terms_for(segment))
+    def offer(self) -> tuple[list[tuple[str, str]], str]:
+        """The language pairs of the models that could answer, and their fingerprints."""
+        arguments = self._arguments
+        try:
+            models = [model for model in self._client.list_models().models if arguments.model in (None, model.name)]
+        except ServiceError as error:
+            raise PhrasewrightError(f"server {arguments.server}: {error}") from error
+        return [pair for model in models for pair in model.languages], repr([model.fingerprint for model in models])
+
+    def submit(self, segment: Segment, glossary: Glossary | None) -> Future[Translation]:
+        if glossary:
+            segment = replace(segment, terms=glossary.terms_for(segment))
         future: Future[Translation] = Future()
         self._waiting.put((segment, future))
         return future

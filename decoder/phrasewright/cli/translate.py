@@ -1,150 +1,144 @@
-"""Translate a file or standard input, one segment a line."""
+"""Translate a localization file, or lines of text from a file or standard input."""
 
 import argparse
 import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, get_args
+from typing import BinaryIO
 
 from tqdm import tqdm
 
-from phrasewright.cli.arguments import (
-    add_engine,
-    add_languages,
-    add_model,
-    add_placeholders,
-    address,
-    chosen_model,
-    positive,
-)
-from phrasewright.cli.remote import RemoteTranslator, add_server_arguments
+from phrasewright.cli.arguments import add_languages
+from phrasewright.cli.connection import Connection, add_translation_arguments
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError
 from phrasewright.files import jsonl
-from phrasewright.files.glossaries import read_glossary
+from phrasewright.files.formats.choice import MAX_FILE_BYTES, format_of, read_document
+from phrasewright.files.formats.document import Unit
 from phrasewright.files.lines import Line, open_input, read_lines
-from phrasewright.files.output import open_output
-from phrasewright.languages import likely_source
-from phrasewright.repeats import Submit, once_each
-from phrasewright.text.glossary import Glossary
-from phrasewright.translator import READ_AHEAD, Translator, failed, outcome
-from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
+from phrasewright.files.memory import Memory, read_memories
+from phrasewright.files.output import open_output, refuse_to_replace
+from phrasewright.files.review import ReviewPage
+from phrasewright.files.work import Work
+from phrasewright.repeats import Submit
+from phrasewright.translator import READ_AHEAD, failed, outcome
+from phrasewright_client.segments import Markup, Segment, Translation
 
 log = logging.getLogger("phrasewright")
 
 # Translating these as plain lines would destroy them.
-_STRUCTURED = {".xlf", ".xliff", ".po", ".pot", ".json", ".html", ".htm", ".xhtml", ".xml", ".tmx", ".xlsx", ".docx"}
+_UNSUPPORTED = ".xml .tmx .tbx .xlsx .docx .pdf .mo .ts .resx .yaml .yml .properties .strings".split()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="UTF-8 text (default: standard input)")
+    parser.add_argument("file", nargs="?", metavar="FILE", help="(default: standard input, one segment a line)")
     add_languages(parser)
-    add_model(parser)
-    parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), help="how to read tags (default: text)")
-    parser.add_argument("--glossary", metavar="FILE", help="two-column CSV or TSV: source term, target term")
-    parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
-    parser.add_argument("--beam", type=positive, default=4, metavar="N", help="hypotheses kept (default: 4)")
     parser.add_argument("--jsonl", action="store_true", help="read and write JSON Lines, with the alignment")
     parser.add_argument("-o", "--output", metavar="FILE", help="write here instead of to standard output")
-    add_placeholders(parser)
-    parser.add_argument("--threads", type=positive, metavar="N", help="batches run at once (default: one a core, to 8)")
-    add_engine(parser)
-    parser.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
-    add_server_arguments(parser)
+    add_translation_arguments(parser)
+
+
+def _format(arguments: argparse.Namespace) -> str:
+    if arguments.format and (arguments.jsonl or arguments.markup) and arguments.format not in ("text", "jsonl"):
+        raise InputError(
+            f"--markup and --jsonl read one segment a line, so they cannot go with --format {arguments.format}"
+        )
+    if arguments.jsonl or arguments.format:
+        return "jsonl" if arguments.jsonl else str(arguments.format)
+    path = Path(arguments.file or "-")
+    if not arguments.markup and path.suffix.lower() in _UNSUPPORTED:
+        advice = "--format names another type, and --markup reads one segment a line"
+        raise InputError(f"{path}: {path.suffix} files are not supported; {advice}")
+    return (not arguments.markup and format_of(path)) or "text"
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.file and not arguments.markup and not arguments.jsonl:
-        suffix = Path(arguments.file).suffix.lower()
-        if suffix in _STRUCTURED:
-            raise InputError(f"{arguments.file}: {suffix} files are not supported; --markup reads one segment a line")
-        arguments.jsonl = suffix == ".jsonl"
-    file = open_input(arguments.file)
-    if arguments.file and arguments.output and Path(arguments.file).resolve() == Path(arguments.output).resolve():
-        raise InputError(f"{arguments.output}: the output would overwrite the input")
-    with _connect(arguments) as submit:
-        submit(Segment("")).result()  # a bad language or setting fails before any input is awaited
+    kind, file = _format(arguments), open_input(arguments.file)
+    name = arguments.file if arguments.file not in (None, "-") else "standard input"
+    for written in (arguments.output, arguments.report):
+        refuse_to_replace(written, [arguments.file, arguments.glossary])
+    refuse_to_replace(arguments.report, [arguments.output, *arguments.memory])
+    review = ReviewPage() if arguments.report else None
+    with Connection(arguments) as connection:
+        route = connection.route(arguments.to)
+        memory = read_memories(arguments.memory, route.source, [arguments.to])[arguments.to]
+        translating = _Translating(arguments, name, route.submit, memory, review)
         with open_output(arguments.output) as output:
-            return _translate_lines(arguments, once_each(submit), file, output)
+            if kind in ("text", "jsonl"):
+                status = translating.lines(file, kind == "jsonl", output)
+            else:
+                status = translating.document(file.read(MAX_FILE_BYTES + 1), kind, route.source, output)
+    if review:
+        with open_output(arguments.report) as page:
+            page.write(review.render())
+    return status
 
 
-@contextmanager
-def _connect(arguments: argparse.Namespace) -> Iterator[Submit]:
-    local = ["triton", "pattern", "no_identifiers", "threads"] + ["device"] * (arguments.device != "cpu")
-    remote = ["server_glossary", "tls", "tls_ca", "tls_cert", "tls_key"]
-    for name in local if arguments.server else remote:
-        if getattr(arguments, name):
-            reason = "is the server's to set" if arguments.server else "needs --server"
-            raise InputError(f"--{name.replace('_', '-')} {reason}")
-    if arguments.server:
-        with closing(RemoteTranslator(arguments, _glossary(arguments, []))) as client:
-            yield client.submit
-        return
-    with chosen_model(arguments) as model:
-        translator = Translator(
-            model,
-            device=arguments.device,
-            triton=arguments.triton,
-            threads=arguments.threads,
-            identifiers=not arguments.no_identifiers,
-            patterns=arguments.pattern or (),
-        )
-    with translator:
-        translator.check()
-        yield partial(
-            translator.submit,
-            to=arguments.to,
-            source=arguments.source,
-            glossary=_glossary(arguments, translator.languages),
-            beam=arguments.beam,
-            options=arguments.options,
-            caller="input",
-        )
+class _Translating:
+    def __init__(
+        self, arguments: argparse.Namespace, name: str, submit: Submit, memory: Memory, review: ReviewPage | None
+    ) -> None:
+        self._arguments, self._name, self._submit, self._memory, self._review = arguments, name, submit, memory, review
 
+    def document(self, data: bytes, kind: str, source: str, output: BinaryIO) -> int:
+        to = self._arguments.to
+        try:
+            work = Work(read_document(data, kind, to), source, to, self._arguments.retranslate, self._memory)
+        except InputError as error:
+            raise InputError(f"{self._name}{', ' if str(error).startswith('line') else ': '}{error}") from error
+        requests = list(work.requests())
+        submitted = read_ahead(((index, self._submit(segment)) for index, segment in requests), READ_AHEAD)
+        for index, future in tqdm(submitted, total=len(requests), unit=" segments", disable=None, leave=False):
+            work.take(index, outcome(future))
+        output.write(work.output())
+        for line, segment, translation in work.translations():
+            self._note(line, segment, translation, logs_warnings=True)
+        for line, message in work.errors():
+            log.error("error: %s, line %d: %s", self._name, line, message)
+        return int(bool(work.errors()))
 
-def _glossary(arguments: argparse.Namespace, languages: list[tuple[str, str]]) -> Glossary | None:
-    if not arguments.glossary:
-        return None
-    return read_glossary(arguments.glossary, source=arguments.source or likely_source(languages), to=arguments.to)
+    def lines(self, file: BinaryIO, is_jsonl: bool, output: BinaryIO) -> int:
+        status = 0
+        hidden = True if file.isatty() else None  # None: shown if standard error is a terminal
+        with tqdm(total=_count_lines(file), unit=" lines", disable=hidden, leave=False, delay=0.5) as progress:
+            for line, segment, pending in read_ahead(self._submitted(file, is_jsonl), READ_AHEAD):
+                result = pending if isinstance(pending, str) else outcome(pending)
+                if output.isatty():
+                    progress.clear()
+                if isinstance(result, str):
+                    text = result + line.ending
+                elif isinstance(result, InputError):
+                    if not is_jsonl:
+                        raise InputError(f"{self._name}, line {line.number}: {result}")
+                    log.error("error: %s, line %d: %s", self._name, line.number, result)
+                    status, text = 1, jsonl.format_error(f"line {line.number}: {result}") + "\n"
+                else:
+                    self._note(line.number, segment, result, logs_warnings=not is_jsonl)
+                    text = jsonl.format_translation(result) + "\n" if is_jsonl else result.text + line.ending
+                output.write(text.encode())
+                output.flush()
+                progress.update()
+        return status
 
-
-def _translate_lines(arguments: argparse.Namespace, submit: Submit, file: BinaryIO, output: BinaryIO) -> int:
-    def submitted() -> Iterator[tuple[Line, Future[Translation]]]:
-        markup: Markup = arguments.markup or "text"
+    def _submitted(self, file: BinaryIO, is_jsonl: bool) -> Iterator[tuple[Line, Segment, Future[Translation] | str]]:
+        """A string is the memory's translation."""
+        markup: Markup = self._arguments.markup or "text"
         for line in read_lines(file):
             try:
-                segment = jsonl.parse_segment(line.text(), markup) if arguments.jsonl else Segment(line.text(), markup)
+                segment = jsonl.parse_segment(line.text(), markup) if is_jsonl else Segment(line.text(), markup)
             except InputError as error:
-                yield line, failed(error)
+                yield line, Segment(""), failed(error)
             else:
-                yield line, submit(segment)
+                known = self._memory.find(Unit(segment, line.number)) if self._memory and not is_jsonl else None
+                yield line, segment, known.text if known else self._submit(segment)
 
-    name = arguments.file if arguments.file not in (None, "-") else "standard input"
-    status = 0
-    hidden = True if file.isatty() else None  # None: shown if standard error is a terminal
-    with tqdm(total=_count_lines(file), unit=" lines", disable=hidden, leave=False, delay=0.5) as progress:
-        for line, future in read_ahead(submitted(), READ_AHEAD):
-            result = outcome(future)
-            if output.isatty():
-                progress.clear()
-            if isinstance(result, InputError):
-                if not arguments.jsonl:
-                    raise InputError(f"{name}, line {line.number}: {result}")
-                log.error("error: %s, line %d: %s", name, line.number, result)
-                status, text = 1, jsonl.format_error(f"line {line.number}: {result}") + "\n"
-            elif arguments.jsonl:
-                text = jsonl.format_translation(result) + "\n"
-            else:
-                for warning in result.warnings:
-                    log.warning("warning: %s, line %d: %s", name, line.number, warning)
-                text = result.text + line.ending
-            output.write(text.encode())
-            output.flush()
-            progress.update()
-    return status
+    def _note(self, line: int, segment: Segment, translation: Translation, logs_warnings: bool) -> None:
+        for warning in translation.warnings if logs_warnings else ():
+            log.warning("warning: %s, line %d: %s", self._name, line, warning)
+        if self._review and segment.text.strip():
+            self._review.add(f"{self._name}:{line}", self._arguments.to, segment, translation)
 
 
 def _count_lines(file: BinaryIO) -> int | None:

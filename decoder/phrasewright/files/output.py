@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +27,15 @@ def open_output(name: str | None) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_to_replace(name: str | None, inputs: Iterable[str | Path | None]) -> None:
+    if (
+        name
+        and Path(name).is_file()
+        and any(each and Path(each).exists() and Path(name).samefile(each) for each in inputs)
+    ):
+        raise InputError(f"{name}: the output would overwrite the input")
 
 
 def _create(path: Path, name: str) -> BinaryIO:

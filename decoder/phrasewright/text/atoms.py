@@ -39,6 +39,7 @@ class Atom:
     partner: "Atom | None" = None
     link: LinkKind | None = None  # its kind in the alignment, if it is not the model's to translate
     stand_in: StandIn = "itself"
+    shown: str = ""  # a stand-in that the caller chose
     targets: tuple[str, ...] = ()  # texts to choose from; with none, a FIXED atom is copied
     base_targets: tuple[str, ...] = ()  # of a term that may inflect, as the glossary has them
     inflection: Inflection | None = None  # how its source word differs from the entry

@@ -14,7 +14,7 @@ from phrasewright.text.limits import MAX_DEPTH
 from phrasewright.text.tags import Tag, check_xml, find_tags
 from phrasewright_client.segments import Markup
 
-_BLOCKS = frozenset(
+BLOCKS = frozenset(
     "address article aside base blockquote body caption col colgroup dd details dialog div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li link main menu meta nav "
     "ol optgroup option p pre script section select style summary table tbody td textarea tfoot th thead title tr "
@@ -22,7 +22,8 @@ _BLOCKS = frozenset(
 )
 # These names are blocks in HTML, but inline in common XML vocabularies.
 _INLINE_IN_XML = frozenset("address base form link main menu option select".split())
-_HTML_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+HTML_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
+_INLINE = frozenset("abbr big button center cite em font label mark small span strong sub sup".split())
 _LINE_BREAKS = frozenset(["br", "lb"])
 _CODE = frozenset("code codeph kbd samp tt var script style math svg".split())
 _NATIVE_CODE = frozenset("bpt ept it ph ut".split())
@@ -72,7 +73,7 @@ class _Reader:
         unclosed: dict[tuple[str, str], list[Tag]] = defaultdict(list)
         for tag in tags:
             same_name = unclosed[tag.name, self._text[tag.start]]
-            if tag.form == "open" and self._markup == "html" and tag.name in _HTML_VOID:
+            if tag.form == "open" and self._markup == "html" and tag.name in HTML_VOID:
                 tag.form = "void"
             elif tag.form == "open":
                 same_name.append(tag)
@@ -92,7 +93,7 @@ class _Reader:
         element_end = tag.partner.end if tag.partner and tag.form == "open" else tag.end
         is_empty = tag.form == "void" or (tag.partner is not None and tag.partner.start == tag.end)
         is_native = tag.name in _NATIVE_CODE and bool(tag.attributes.keys() & {"id", "i", "x", "rid", "pos"})
-        is_block = tag.name in _BLOCKS and not (self._markup == "xml" and tag.name in _INLINE_IN_XML)
+        is_block = tag.name in BLOCKS and not (self._markup == "xml" and tag.name in _INLINE_IN_XML)
         if tag.form == "other":
             atom.kind = Kind.BOUNDARY if is_block else Kind.MARK
         elif tag.name in _SPANNING and (tag.form == "void" or is_native or (is_empty and tag.name != "em")):
@@ -105,7 +106,7 @@ class _Reader:
         elif is_native and tag.name == "it":
             atom.end = element_end
             unpair(atom)
-        elif tag.form == "open" and not is_empty and _is_protected(tag):
+        elif tag.form == "open" and not is_empty and is_protected(tag):
             atom.end = element_end if tag.partner else limit if is_block or tag.name in _CODE else tag.end
             atom.kind, atom.link, atom.stand_in = Kind.BOUNDARY if is_block else Kind.FIXED, "placeholder", "name"
             if atom.end == tag.end:
@@ -127,7 +128,11 @@ class _Reader:
             opening.partner, atom.partner = atom, opening
 
 
-def _is_protected(tag: Tag) -> bool:
+def is_html_element(name: str) -> bool:
+    return any(name in names for names in (BLOCKS, HTML_VOID, _CODE, _INLINE))
+
+
+def is_protected(tag: Tag) -> bool:
     attributes = tag.attributes
     return (
         tag.name in _CODE

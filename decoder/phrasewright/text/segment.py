@@ -1,25 +1,28 @@
 """From a segment's string to its sentences and the copied stretches between them."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
 
+from phrasewright.errors import InputError
 from phrasewright.text.atoms import TAGS, Atom, Kind
 from phrasewright.text.direction import Direction
 from phrasewright.text.glossary import Glossary
 from phrasewright.text.glue import glue_placeholders
 from phrasewright.text.inline import mark_wordless_pairs, resolve_tags_in_words, resolve_voids
-from phrasewright.text.limits import check_text
+from phrasewright.text.limits import MAX_STAND_IN_CHARACTERS, check_text
 from phrasewright.text.markup import read_markup
 from phrasewright.text.placeholders import BY_POSITION
 from phrasewright.text.sentence import Sentence
 from phrasewright.text.sentences import resolve_breaks, split_sentences
 from phrasewright.text.terms import apply_terms
 from phrasewright.text.words import Lexer
-from phrasewright_client.segments import Markup
+from phrasewright_client.segments import Markup, Segment
 
 _BY_POSITION = regex.compile(BY_POSITION, regex.VERBOSE)
+_NO_REORDERING = regex.compile(r"""\scanReorder\s*=\s*["'](?:no|firstNo)""")  # XLIFF 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Prepared:
         return [part for part in self.parts if isinstance(part, Sentence)]
 
 
-def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Lexer, direction: Direction) -> Prepared:
+def prepare(segment: Segment, glossaries: Sequence[Glossary], lexer: Lexer, direction: Direction) -> Prepared:
+    text, markup = segment.text, segment.markup
     check_text(text)
     warnings: list[str] = []
     atoms = read_markup(text, markup)
@@ -51,12 +55,22 @@ def prepare(text: str, markup: Markup, glossaries: Sequence[Glossary], lexer: Le
         mark_wordless_pairs(atoms)
     if "%" in text or "{" in text:
         _find_positional(text, atoms)
+    _give_stand_ins(atoms, segment.stand_ins)
+    is_rigid = has_tags and bool(_NO_REORDERING.search(text))
     parts: list[Sentence | list[Atom]] = [
-        Sentence(run, direction) if is_sentence else run
+        Sentence(run, direction, is_rigid) if is_sentence else run
         for run, is_sentence in split_sentences(atoms, direction.source_language)
         if run
     ]
     return Prepared(text, markup, parts, warnings)
+
+
+def _give_stand_ins(atoms: list[Atom], stand_ins: Sequence[tuple[int, str]]) -> None:
+    for offset, shown in stand_ins:
+        if len(shown) > MAX_STAND_IN_CHARACTERS:
+            raise InputError(f"the stand-in at offset {offset} is too long; the limit is {MAX_STAND_IN_CHARACTERS}")
+        if (index := bisect_right(atoms, offset, key=lambda atom: atom.start)) and offset < atoms[index - 1].end:
+            atoms[index - 1].shown = shown
 
 
 def _find_positional(text: str, atoms: list[Atom]) -> None:

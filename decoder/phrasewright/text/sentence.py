@@ -13,7 +13,7 @@ _SEEN_BY_SEARCH = (*WORDS, Kind.PUNCTUATION, Kind.OPEN, Kind.CLOSE)
 
 
 class Sentence:
-    def __init__(self, atoms: list[Atom], direction: Direction) -> None:
+    def __init__(self, atoms: list[Atom], direction: Direction, is_rigid: bool = False) -> None:
         self.symbols: list[Atom] = []  # by source position
         self.gaps: list[list[Atom]] = []  # the spaces and marks before each position
         gap: list[Atom] = []
@@ -25,7 +25,9 @@ class Sentence:
             else:
                 gap.append(atom)
         self.all_caps = is_all_caps(atoms, direction.source)
-        self.keeps_tag_order = any(atom.is_half or (atom.positional and atom.kind is Kind.MARK) for atom in atoms)
+        self.keeps_tag_order = is_rigid or any(
+            atom.is_half or (atom.positional and atom.kind is Kind.MARK) for atom in atoms
+        )
         self.direction = direction
         # Only English has title case.
         may_respell = self.all_caps or direction.source_language == "en"

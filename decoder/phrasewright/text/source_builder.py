@@ -150,7 +150,7 @@ class SourceBuilder:
         longest = _LONGEST_SHOWN.get(atom.link or "", _LONGEST_SHOWN_OTHERWISE)
         if atom.stand_in != "itself" or not all(0 < len(text) <= longest for text in folded):
             is_number = atom.stand_in == "number" or atom.text.isdigit()
-            shown = next(self._stand_ins["number" if is_number else "name"])
+            shown = self._direction.fold(atom.shown) or next(self._stand_ins["number" if is_number else "name"])
             folded = [shown] * len(folded)
         elif atom.targets and atom not in self._retelling.shown_as_target:
             shown = self._direction.source.fold(atom.text) or folded[0]

@@ -22,7 +22,7 @@ _ESCAPED = (
 _BBCODE = r"(?P<bbcode>\[)(?P<slash>/?)(?P<name>[a-z_]{1,20}+)(?P<attributes>[= ][^\[\]<>\n]{0,400}+)?\]"
 _IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}|{_BBCODE}", regex.DOTALL)
 _IN_TEXT = regex.compile(f"{_TAG}|{_BBCODE}")
-_ATTRIBUTE = regex.compile(r"""([^\s=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+ATTRIBUTE = regex.compile(r"""([^\s=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 _RAW_TEXT_ELEMENTS = {"script", "style"}
 
 
@@ -39,14 +39,14 @@ class Tag:
 
 def find_tags(text: str, markup: Markup, start: int, end: int) -> list[Tag]:
     tags: list[Tag] = []
-    for tag in _scan(text, markup, start, end):
+    for tag in scan_tags(text, markup, start, end):
         tags.append(tag)
         if len(tags) > MAX_TAGS:
             raise InputError(f"too many tags at character {tag.start + 1}; the limit for a segment is {MAX_TAGS:,}")
     return tags
 
 
-def _scan(text: str, markup: Markup, position: int, end: int) -> Iterator[Tag]:
+def scan_tags(text: str, markup: Markup, position: int, end: int) -> Iterator[Tag]:
     pattern = _IN_TEXT if markup == "text" else _IN_MARKUP
     while match := pattern.search(text, position, end):
         start, position = match.span()
@@ -63,7 +63,7 @@ def _scan(text: str, markup: Markup, position: int, end: int) -> Iterator[Tag]:
         )
         values = {
             key.lower(): "".join(value)
-            for key, *value in _ATTRIBUTE.findall(html.unescape(attributes) if is_literal else attributes)
+            for key, *value in ATTRIBUTE.findall(html.unescape(attributes) if is_literal else attributes)
         }
         if markup == "html" and form == "open" and name in _RAW_TEXT_ELEMENTS and not is_literal:
             closing = regex.compile(rf"</{name}\s*>", regex.IGNORECASE).search(text, position, end)

@@ -1,0 +1,62 @@
+"""Translate a folder of localization files. Run it again to resume, or to bring the outputs up to date."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from phrasewright.cli.connection import Connection, add_translation_arguments
+from phrasewright.errors import InputError
+from phrasewright.files.batch.job import Job, Options
+from phrasewright.files.batch.tasks import Layout
+from phrasewright.files.memory import read_memories
+from phrasewright.files.output import open_output, refuse_to_replace
+from phrasewright.files.review import ReviewPage
+from phrasewright.languages import is_language_code
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text.strip())
+    if not match or int(match[1]) >= int(match[2]):
+        raise argparse.ArgumentTypeError(f"expected I/N with I from 0 to N - 1, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", type=Path, metavar="INPUT_FOLDER")
+    parser.add_argument("outputs", type=Path, metavar="OUTPUT_FOLDER")
+    parser.add_argument("--to", required=True, action="append", metavar="LANG", help="one, or several such as de,fr")
+    parser.add_argument("--from", dest="source", metavar="LANG", help="the source language, if the model has several")
+    parser.add_argument(
+        "--output-name",
+        default="{name}",
+        metavar="TEMPLATE",
+        help="from {lang}, {name}, {stem} and {suffix}, as in {lang}.po (default: %(default)s)",
+    )
+    parser.add_argument("--shard", type=_shard, default=(0, 1), metavar="I/N", help="do share I of N, counted from 0")
+    add_translation_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    languages = list(dict.fromkeys(code for codes in arguments.to for code in codes.replace(",", " ").split()))
+    if bad := [code for code in languages or [""] if not is_language_code(code)]:
+        raise InputError(f"unknown language: {bad[0]!r} is not a code such as de or de-DE")
+    layout = Layout(
+        arguments.inputs, arguments.outputs, languages, arguments.output_name, arguments.format, arguments.shard
+    )
+    if arguments.report:
+        refuse_to_replace(arguments.report, [arguments.glossary, *arguments.memory])
+        if layout.is_input(Path(arguments.report).resolve()):
+            raise InputError(f"{arguments.report}: the report cannot go into the input folder")
+    wants_json = (arguments.report or "").lower().endswith(".json")
+    review = ReviewPage() if arguments.report and not wants_json else None
+    with Connection(arguments) as connection:
+        routes = {to: connection.route(to, len(languages) > 1) for to in languages}
+        memories = read_memories(arguments.memory, routes[languages[0]].source, languages)
+        job = Job(layout, routes, Options(arguments.markup or "text", arguments.retranslate, memories, review))
+        job.run()
+    sys.stdout.buffer.write(job.report.render())
+    if arguments.report:
+        with open_output(arguments.report) as file:
+            file.write((review or job.report).render())
+    return 0 if job.report.is_ok else 1

@@ -1,0 +1,1 @@
+"""Batch jobs: a folder of files, translated so that a kill loses nothing."""

@@ -1,0 +1,98 @@
+"""Which output is made from which input. Every shard works this out alike, by itself."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from phrasewright.errors import InputError
+from phrasewright.files.formats.choice import format_of
+
+_FIELDS = ("lang", "name", "stem", "suffix")
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path  # relative to the input folder
+    to: str
+    output: Path  # relative to the output folder
+    format: str
+
+
+@dataclass(frozen=True)
+class Unusable:
+    source: Path
+    reason: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    inputs: Path
+    outputs: Path
+    languages: Sequence[str]
+    template: str = "{name}"
+    format: str | None = None
+    shard: tuple[int, int] = (0, 1)
+
+    def __post_init__(self) -> None:
+        if not self.inputs.is_dir():
+            raise InputError(f"{self.inputs} is not a folder; `phrasewright translate` takes a single file")
+        if self.inputs.resolve() == self.outputs.resolve():
+            raise InputError(f"{self.outputs}: the output folder must differ from the input folder")
+        rest = re.sub(rf"\{{(?:{'|'.join(_FIELDS)})\}}", "x", self.template)
+        if "{" in rest or "}" in rest:
+            raise InputError(f"the output name {self.template!r} may use only {', '.join(f'{{{f}}}' for f in _FIELDS)}")
+        if not Path(rest).name or Path(rest).is_absolute() or ".." in Path(rest).parts:
+            raise InputError(f"the output name {self.template!r} must name a file inside the output folder")
+
+    def tasks(self) -> Iterator[Task | Unusable]:
+        """This shard's. They are dealt out in turn, in the order of their paths."""
+        index, count = self.shard
+        return (task for number, task in enumerate(self._all_tasks()) if number % count == index)
+
+    def size(self) -> int:
+        """This shard's bytes of input. Refuses a template that gives two inputs one output."""
+        taken: set[int] = set()
+        for task in self._all_tasks() if "{name}" not in self.template else ():
+            if isinstance(task, Task):
+                if hash(task.output) in taken:
+                    raise InputError(f"{task.source} and another file would both become {task.output}; use {{stem}}")
+                taken.add(hash(task.output))
+        return sum(self.size_of(task) for task in self.tasks() if isinstance(task, Task))
+
+    def size_of(self, task: Task) -> int:
+        try:
+            return (self.inputs / task.source).stat().st_size
+        except OSError:
+            return 0  # reported when it is read
+
+    def _all_tasks(self, folder: Path = Path()) -> Iterator[Task | Unusable]:
+        try:
+            names = sorted(os.listdir(self.inputs / folder))  # noqa: PTH208 (strings take less memory than paths)
+        except OSError as error:
+            yield Unusable(folder, error.strerror or str(error), is_error=True)
+            return
+        for name in names:
+            source, path = folder / name, self.inputs / folder / name
+            kind = self.format or format_of(source)
+            if name.startswith("."):
+                yield Unusable(source, "hidden")
+            elif path.is_dir() and not path.is_symlink():
+                yield from () if path.resolve() == self.outputs.resolve() else self._all_tasks(source)
+            elif path.exists() and not path.is_file():
+                yield Unusable(source, "not a plain file")
+            elif not kind:
+                yield Unusable(source, "unknown type")
+            else:
+                yield from (Task(source, to, self._output(source, to), kind) for to in self.languages)
+
+    def _output(self, source: Path, to: str) -> Path:
+        name = self.template.format(lang=to, name=source.name, stem=source.stem, suffix=source.suffix)
+        return Path(to if len(self.languages) > 1 and "{lang}" not in self.template else "", source.parent, name)
+
+    def is_input(self, output: Path) -> bool:
+        """Also through a link, or because the input folder lies in the output folder."""
+        path, inputs, outputs = (self.outputs / output).resolve(), self.inputs.resolve(), self.outputs.resolve()
+        return path.is_relative_to(inputs) and not (outputs.is_relative_to(inputs) and path.is_relative_to(outputs))

@@ -1,0 +1,46 @@
+"""Files with one segment a line: text, and JSON Lines."""
+
+import re
+from collections.abc import Sequence
+
+from phrasewright.errors import InputError
+from phrasewright.files import jsonl
+from phrasewright.files.encoding import decode
+from phrasewright.files.formats.document import Document, Outcome, Target, Unit, edited
+from phrasewright_client.segments import Markup, Segment
+
+
+class PlainText(Document):
+    def __init__(self, data: bytes, markup: Markup) -> None:
+        text, self._encoding = decode(data)
+        super().__init__(text)
+        if "\0" in text:
+            raise InputError(f"line {self.line_at(text.index(chr(0)))}: not UTF-8 text; it has a NUL character")
+        self._spans = [line.span() for line in re.finditer(r"[^\ufeff\s][^\r\n]*", text)]
+        self.units = [Unit(Segment(text[start:end], markup), self.line_at(start)) for start, end in self._spans]
+
+    def write(self, outcomes: Sequence[Outcome]) -> bytes:
+        edits = [(*span, o.text) for span, o in zip(self._spans, outcomes, strict=True) if isinstance(o, Target)]
+        return edited(self.text, edits).encode(self._encoding)
+
+
+class JsonLines(Document):
+    takes_memory = False  # a memory has no alignment to give
+
+    def __init__(self, data: bytes, markup: Markup) -> None:
+        text = decode(data)[0].removeprefix("\ufeff")
+        super().__init__(text)
+        for number, line in enumerate(text.removesuffix("\n").split("\n") if text else (), 1):
+            try:
+                self.units.append(Unit(jsonl.parse_segment(line, markup), number))
+            except InputError as error:
+                self.units.append(Unit(Segment(""), number, error=str(error)))
+
+    def write(self, outcomes: Sequence[Outcome]) -> bytes:
+        lines = (
+            jsonl.format_translation(outcome.translation)
+            if isinstance(outcome, Target) and outcome.translation
+            else jsonl.format_error(f"line {number}: {outcome}")
+            for number, outcome in enumerate(outcomes, 1)
+        )
+        return "".join(f"{line}\n" for line in lines).encode()

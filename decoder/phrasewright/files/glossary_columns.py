@@ -1,0 +1,95 @@
+"""Finds which columns of a glossary's table hold the source, the target and the mark for exact entries."""
+
+from dataclasses import dataclass
+
+import regex
+
+from phrasewright.errors import InputError
+from phrasewright.files.csv_rows import Row
+from phrasewright.languages import base_language, closest_variant, language_named
+
+_LAST_HEADER_ROW = 8
+_SOURCE_HEADER = regex.compile(r"(source|src|original)([ _-]?(term|text|language))?s?|terms?", regex.IGNORECASE)
+_TARGET_HEADER = regex.compile(r"(target|tgt|trg|translation)([ _-]?(term|text|language))?s?", regex.IGNORECASE)
+_DECORATION = regex.compile(r"(?i)\b(?:source|target|terms?|translation)\b|[\[\]:]")
+_EXACT_MARKS = dict.fromkeys("exact yes y true x 1 ja wahr oui vrai".split(), True)
+_EXACT_MARKS |= dict.fromkeys(["", *"no n false - 0 nein falsch non faux".split()], False)
+
+
+@dataclass(frozen=True)
+class Columns:
+    source: str
+    target: str | None
+    must_name_target: bool = False  # there are several target languages
+
+    def __str__(self) -> str:
+        return f"{self.source} and {self.target or 'another language'}"
+
+    def entries(self, rows: list[Row]) -> list[Row]:
+        """If there is a header, drop it and any title above it, and keep the columns that it names."""
+        if header := self.find_header(rows):
+            index, roles = header
+            line, cells = rows[index]
+            if roles.count("source") > 1 or roles.count("target") > 1:
+                raise InputError(f"line {line}: several columns could be meant ({', '.join(cells)}); keep two")
+            return [(n, named) for n, row in rows[index + 1 :] if any(named := _named_cells(n, row, roles))]
+        for line, cells in _possible_headers(rows):
+            if "source" in (roles := self._roles(cells)) and "language" in roles:
+                raise InputError(
+                    f"line {line}: the header names {' and '.join(cells)}, but the target language is {self.target}"
+                )
+        if rows and self.must_name_target:
+            advice = "give each a column under a header such as en,de,fr, or put {lang} in the file's name"
+            raise InputError(f"line {rows[0][0]}: there are several target languages; {advice}")
+        if len(rows) > 1 and len(rows[0][1]) == 1:
+            title = f"{rows[0][1][0]!r} has no target; if it is a title, put a header such as source,target below it"
+            raise InputError(f"line {rows[0][0]}: {title}")
+        # A table need not begin in a sheet's first column.
+        margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+        return [(line, cells[margin:] if len(cells) - margin >= 2 else cells) for line, cells in rows]
+
+    def find_header(self, rows: list[Row]) -> tuple[int, list[str]] | None:
+        headers = enumerate(self._roles(cells) for _, cells in _possible_headers(rows))
+        return next(((index, roles) for index, roles in headers if "source" in roles and "target" in roles), None)
+
+    def _roles(self, cells: list[str]) -> list[str]:
+        """For each cell: "source", "target", "exact", "language" for any other one, or nothing."""
+        languages = [_language(cell) for cell in cells]
+        named = list(filter(None, languages))
+        source = closest_variant(self.source, named)
+        others = [language for language in named if base_language(language) != base_language(self.source)]
+        targets = [closest_variant(self.target, others)] if self.target else others
+
+        def role(cell: str, language: str) -> str:
+            if language:
+                return "source" if language == source else "target" if language in targets else "language"
+            if _SOURCE_HEADER.fullmatch(cell) and not source:
+                return "source"
+            if _TARGET_HEADER.fullmatch(cell) and not any(targets) and not self.must_name_target:
+                return "target"
+            return "exact" if cell.lower() == "exact" else ""
+
+        return list(map(role, cells, languages))
+
+
+def _language(cell: str) -> str:
+    """As in "de-DE", "German (Germany)" or "Target (de)". Columns named ID and No are not Indonesian and Norwegian."""
+    name = _DECORATION.sub("", cell).strip()
+    return "" if cell in ("ID", "Id", "No") else language_named(name[1:-1] if name.startswith("(") else name)
+
+
+def _possible_headers(rows: list[Row]) -> list[Row]:
+    """Up to where terms have begun."""
+    wide = [sum(map(bool, cells)) > 1 for _, cells in rows[:_LAST_HEADER_ROW]]
+    return rows[: next((index + 1 for index in range(1, len(wide)) if wide[index] and wide[index - 1]), len(wide))]
+
+
+def _named_cells(line: int, row: list[str], roles: list[str]) -> list[str]:
+    if len(row) > len(roles):
+        return row  # to be reported
+    cells = dict(zip(roles, row, strict=False))
+    if (mark := cells.get("exact", "").lower()) not in _EXACT_MARKS:
+        raise InputError(f"line {line}: the column named exact takes yes or no, not {mark!r}")
+    pair = [cells.get("source", ""), cells.get("target", "")]
+    # With a column for each language, a term may lack some of them.
+    return [] if "language" in roles and not all(pair) else pair + ["exact"] * _EXACT_MARKS[mark]

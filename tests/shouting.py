@@ -1,0 +1,53 @@
+"""Files and jobs without a model: a translator that writes text in capitals, and leaves codes alone."""
+
+import re
+import sys
+import time
+from concurrent.futures import Future
+from pathlib import Path
+
+from phrasewright import InputError, Link, Translation
+from phrasewright.files.batch.job import Job, Options, Route
+from phrasewright.files.batch.tasks import Layout
+from phrasewright.files.formats.choice import read_document
+from phrasewright.files.work import Work
+
+_PARTS = re.compile(r"<(\w+) translate=\"no\">.*?</\1>|<[^<>]*>|\[/?pw_\w+\]|&#?\w+;|%\w|\{\w+\}|(?P<word>[^\W\d]+)")
+
+
+def shout(segment):
+    if "unspeakable" in segment.text:
+        return InputError("it cannot be said")
+    words = [match.span() for match in _PARTS.finditer(segment.text) if match["word"]]
+    text = _PARTS.sub(lambda match: match[0].upper() if match["word"] else match[0], segment.text)
+    return Translation(text, -1.0, tuple(Link(span, span, "phrase") for span in words), ())
+
+
+def translated(content, kind, to="de", translate=shout, retranslate=False, memory=None):
+    data = content if isinstance(content, bytes) else content.encode()
+    work = Work(read_document(data, kind, to), "en", to, retranslate, memory)
+    for index, segment in work.requests():
+        work.take(index, translate(segment))
+    return work.output() if isinstance(content, bytes) else work.output().decode()
+
+
+def run_job(inputs, outputs, languages=("de",), identity="", glossary=None, pause=0.0, options=None, **layout):
+    """The job's report, and the texts that went to the translator."""
+    sent = []
+
+    def submit(segment):
+        sent.append(segment.text)
+        time.sleep(pause)
+        future, result = Future(), shout(segment)
+        (future.set_exception if isinstance(result, InputError) else future.set_result)(result)
+        return future
+
+    routes = {to: Route("en", submit, identity + to, glossary) for to in languages}
+    job = Job(Layout(inputs, outputs, languages, **layout), routes, options or Options())
+    job.run()
+    return job.report, sent
+
+
+if __name__ == "__main__":
+    print("ready", flush=True)
+    run_job(Path(sys.argv[1]), Path(sys.argv[2]), pause=0.001)
