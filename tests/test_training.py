@@ -128,7 +128,7 @@ def test_links_teach_one_head_to_align(tmp_path):
     assert main(arguments(corpus, folder, *TINY.split(), "--steps", 100, "--links", tmp_path / "links")) == 0
 
     calibration = json.loads((folder / "checkpoint" / "calibration.json").read_text())
-    calibration["heads"]["link"] = [[1, 0, 1.0]]
+    calibration["heads"] |= {"link": [[1, 0, 1.0]], "links_ahead": False}
     (tmp_path / "guided.json").write_text(json.dumps(calibration))
     options = ["--calibration", tmp_path / "guided.json", "-o", tmp_path / "guided"]
     assert main(["export", "--model", str(folder), *map(str, options)]) == 0

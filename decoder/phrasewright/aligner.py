@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from phrasewright.bundle import AlignmentHeads
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.feeds import encoder_feeds
 from phrasewright.errors import InputError
@@ -128,7 +129,9 @@ def _link(engine: EmbeddedEngine, pairs: list[tuple[Encoded, Encoded]]) -> Itera
         similarities = list(map(word_similarity, *sides))
     for (source, target), attention, similarity in zip(pairs, _read(engine, pairs), similarities, strict=True):
         ahead = _by_source_word(source, attention[[word.start - 1 for word in target.words], AHEAD])
-        yield decide_links(by_words(source, target, attention[:, LINK]), ahead, similarity)
+        yield decide_links(
+            by_words(source, target, attention[:, LINK], engine.manifest.alignment_heads), ahead, similarity
+        )
 
 
 def _word_states(engine: EmbeddedEngine, sentences: list[Encoded]) -> list[Floats]:
@@ -136,9 +139,9 @@ def _word_states(engine: EmbeddedEngine, sentences: list[Encoded]) -> list[Float
     return [_word_means(sentence, rows) for sentence, rows in zip(sentences, states, strict=True)]
 
 
-def by_words(source: Encoded, target: Encoded, attention: Floats) -> Floats:
-    """From [target ids, source ids] to [target words, source words]."""
-    return _word_means(target, _by_source_word(source, attention))
+def by_words(source: Encoded, target: Encoded, attention: Floats, heads: AlignmentHeads) -> Floats:
+    """The link heads' attention, from [target ids, source ids] to [target words, source words]."""
+    return _word_means(target, _by_source_word(source, np.roll(attention, int(heads.links_ahead), axis=0)))
 
 
 def _by_source_word(source: Encoded, attention: Floats) -> Floats:

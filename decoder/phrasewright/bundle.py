@@ -21,6 +21,7 @@ Head = tuple[int, int, float]  # layer, head, weight
 class AlignmentHeads(BaseModel, frozen=True):
     link: list[Head]  # where the token just fed in came from
     ahead: list[Head]  # what the next token will translate
+    links_ahead: bool = False  # the model has no such link heads, so those given are read one step earlier
 
 
 class Graphs(BaseModel, frozen=True):

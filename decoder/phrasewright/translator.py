@@ -188,7 +188,7 @@ def search_settings(
         raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
     if options not in get_args(OptionSources):
         raise InputError(f"unknown options {options!r}; use model, table or both")
-    settings = replace(base or Settings(), beam=beam)
+    settings = replace(base or Settings(), beam=beam, links_ahead=bundle.manifest.alignment_heads.links_ahead)
     if options == "model":
         return settings
     if not bundle.pair(source, to).table:

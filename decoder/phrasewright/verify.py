@@ -13,6 +13,7 @@ from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Direction
 from phrasewright.text.segment import prepare
 from phrasewright.text.words import Lexer
+from phrasewright_client.segments import Segment
 
 _TEXTS = [
     "Yesterday we restarted the <b>old computer</b> in {room}.",

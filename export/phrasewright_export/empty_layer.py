@@ -32,7 +32,7 @@ def fit_empty_layer(
     for index, attention in read:
         source, target = pairs[index]
         # The search's own rule, since it is the search's omissions that get a price.
-        strongest = by_words(source, target, mix @ attention).max(axis=0)
+        strongest = by_words(source, target, mix @ attention, heads).max(axis=0)
         linked[index] = set(np.flatnonzero(strongest >= Settings.link_threshold).tolist())
     states, labels = [], []
     for start in range(0, len(pairs), _ENCODED_TOGETHER):

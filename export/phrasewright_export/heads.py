@@ -39,8 +39,12 @@ def choose_heads(inspection: Inspection, pairs: Sequence[EncodedPair], model: st
             masses.append(attention[[place, place - 1], :, word.start : word.stop].sum(axis=2))
     shape = inspection.shape
     link, ahead = np.mean(masses, axis=0) if masses else np.zeros((2, shape.layers * shape.heads))
+    # Many models attend to a source word only while they predict its translation, and have moved on a step later.
+    links_ahead = bool(link.max() < _SHARE_OF_BEST * ahead.max())
+    link = ahead if links_ahead else link
+    chosen = AlignmentHeads(link=_best(link, shape.heads), ahead=_best(ahead, shape.heads), links_ahead=links_ahead)
     if len(masses) >= _LEAST_ANCHORS and link.max() >= _GOOD_ATTENTION:
-        return AlignmentHeads(link=_best(link, shape.heads), ahead=_best(ahead, shape.heads))
+        return chosen
 
     log.warning(
         "warning: no attention head of %s aligns well (the best puts %.0f%% of its attention on the right word, "
@@ -48,7 +52,7 @@ def choose_heads(inspection: Inspection, pairs: Sequence[EncodedPair], model: st
         *(model, 100 * link.max(), len(masses)),
     )
     if len(masses) >= _LEAST_ANCHORS:
-        return AlignmentHeads(link=_best(link, shape.heads), ahead=_best(ahead, shape.heads))
+        return chosen
     # Whole layers, at the depths where most models align.
     return AlignmentHeads(
         link=[(layer, head, 1.0) for layer in range(max(shape.layers // 3, 1)) for head in range(shape.heads)],

@@ -43,6 +43,7 @@ class Beam:
         self._expander = Expander(source, vocabulary, settings, self._moves)
         self.length = 0  # target tokens so far, which is also the rows' position
         self.rows = [Row(vocabulary.start_id, 0, 0.0, [AXIOM], [])]
+        self._links: Floats | None = None  # of the previous step's rows
         self._best, self._best_normalized, self._best_is_goal = AXIOM, -math.inf, False
 
     def price_omissions(self, empty: Floats) -> None:
@@ -59,9 +60,12 @@ class Beam:
         """Take the model's reply for each row. `attention` is [rows, 2, L]."""
         expander, shares = self._expander, self.source.shares
         by_position = attention[:, :, : len(shares)] @ shares
+        links, earlier, self._links = by_position[:, LINK], self._links, by_position[:, LINK]
+        if self.settings.links_ahead and earlier is not None:
+            links = earlier[[row.parent for row in self.rows]]
         expander.begin_step()
         for index, row in enumerate(self.rows):
-            expander.expand(index, row, tops[index], wanted[index], by_position[index, LINK], by_position[index, AHEAD])
+            expander.expand(index, row, tops[index], wanted[index], links[index], by_position[index, AHEAD])
         self.length += 1
         for item in expander.endings:
             self._consider_ending(item)

@@ -17,6 +17,7 @@ from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
 # In characters, with the space before. Short words are mostly articles, particles and prepositions.
 _SHORT_WORD, _TYPICAL_WORD, _LONG_WORD = 5, 6, 12
 _UNSPACED_FACTOR = 3  # a Chinese or Japanese character says as much as several letters
+_AHEAD_FACTOR = 0.15
 _LOOP = 4  # repeated words in a row
 _by_score = attrgetter("score")
 
@@ -122,6 +123,10 @@ class Linker:
         length = len(text) * _UNSPACED_FACTOR if is_unspaced(text[-1]) else len(text)
         if is_word and length <= _SHORT_WORD:
             masses[ROOT] += settings.unlinked_share * max(1 - sum(link), 0.0)
+            if settings.links_ahead:  # an article is chosen by looking at its noun, which may be in a tag
+                masses = {
+                    name: mass * _AHEAD_FACTOR ** len(self._source.regions[name].path) for name, mass in masses.items()
+                }
         most = max(masses.values())
         # Where two words compete for one tag, as a verb and its particle do, the longer carries the meaning.
         weight = settings.link_weight * min(length, _LONG_WORD) / _TYPICAL_WORD

@@ -20,6 +20,7 @@ class Settings:
     table_omission_weight: float = 1.0
 
     # Links of the model's own words.
+    links_ahead: bool = False  # a token's link comes from the step that predicts it
     link_threshold: float = 0.2
     link_weight: float = 0.3
     link_floor: float = 0.02  # the attention that an insertion counts as having

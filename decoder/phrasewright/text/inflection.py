@@ -34,7 +34,7 @@ _NOT_INFLECTED = frozenset("news means goods besides evening".split())
 
 _ENDINGS = {
     "de": "e en em er ern es n ns s se sen ses nen in innen".split(),
-    "en": "s es d ed ing".split(),
+    "en": "s d ed ing".split(),
     "fr": "s x e es ne nes le les te tes".split(),
 }
 _VERB_ENDINGS = {
@@ -78,6 +78,8 @@ class TargetForms:
         """`lacking` are the letters that the model writes as the unknown token."""
         self._unknown = next((letter for letter in lacking if letter in "".join(targets)), UNKNOWN)
         self._endings = _ENDINGS.get(language)
+        if language == "en" and targets[0].endswith(("s", "x", "z", "h", "o", "y")):
+            self._endings = [*_ENDINGS[language], "es"]
         changed = [stem for target in targets for stem in _changed_stems(target, language)] if inflection else []
         self._stems = tuple({spelling for stem in (*targets, *changed) for spelling in (stem, capitalized(stem))})
         if self._endings and inflection and any(verb_stem(target, language) for target in targets):
