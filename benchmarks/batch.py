@@ -51,7 +51,9 @@ def main() -> None:
         for number in range(_ROUNDS):
             one, _ = measure("translate", scratch / "large.json")
             many, _ = measure("batch", small, scratch / f"out{number}")
-            print(f"One file {one:.1f} s, {len(news) // _STRINGS_A_FILE} files {many:.1f} s: {one / many:.0%}", flush=True)
+            print(
+                f"One file {one:.1f} s, {len(news) // _STRINGS_A_FILE} files {many:.1f} s: {one / many:.0%}", flush=True
+            )
         # Short strings that repeat, so that the files' own cost shows.
         labels = data.load(arguments.data, "focus-ios").plain_sources
         for files in (2_000, 20_000):

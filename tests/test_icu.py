@@ -21,6 +21,7 @@ def rewritten(text, language, change=lambda text: text):
             "other {{who} has # files.}}",
         ),
         ("ja", "{n,plural,offset:1 one{a} other{# '{'b'}'}}", "{n,plural,offset:1 other {# '{'b'}'}}"),
+        ("fr", "{n, selectordinal, two {#nd} other {#th}}", "{n, selectordinal, one {#er} other {#e}}"),
         ("ru", "{n, plural, one {a} other {b}}", "{n, plural, one {b} few {b} many {b} other {b}}"),
         (
             "ja",

@@ -20,6 +20,8 @@ _SELECTOR = re.compile(r"\{\s*([\w.-]+)\s*,\s*(plural|selectordinal|select)\s*,\
 _KEY = re.compile(r"\s*(=\d{1,9}(?:\.\d+)?|[\w-]+)\s*\{")
 _END = re.compile(r"\s*\}")
 _TOKEN = re.compile(r"(?P<quoted>'[{}#](?:[^']|'')*+')|(?P<argument>\{\{[^{}]*\}\}|\{[^{}]*\})|''|[^'{}#]+|['#]")
+_ENGLISH_SUFFIX = re.compile(r"(?:st|nd|rd|th)\b")
+_ORDINAL_SUFFIXES = {"de": {"other": "."}, "fr": {"one": "er", "other": "e"}}
 _NAME = re.compile(r"\{\s*([\w.-]+)")
 
 
@@ -30,6 +32,7 @@ class _Kept:
     raw: str
     name: str = ""
     is_number_sign: bool = False
+    suffix: str = ""  # an ordinal's
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def _parse(text: str, position: int, plural: str, depth: int) -> tuple[_Parts, i
             position = end.end()
         elif token := _TOKEN.match(text, position):
             if token[0] == "#" and plural:
-                parts.append(_Kept("#", plural, True))
+                suffix = _ENGLISH_SUFFIX.match(text, token.end())
+                parts.append(_Kept("#", plural, True, suffix[0] if suffix else ""))
+                token = suffix or token
             elif token.lastgroup:
                 argument = token["argument"] and _NAME.match(token[0])
                 parts.append(_Kept(token[0], argument[1] if argument else ""))
@@ -138,7 +143,10 @@ class IcuMessage:
         keys = {key: (branch, key[1:]) for key, branch in branches.items() if key.startswith("=")}
         other = branches.get("other", [*branches.values()][-1])
         for name, sample in categories(self._language, selector.kind == "selectordinal").items():
-            keys[name] = branches.get("one", other) if sample.is_singular else other, sample.number
+            branch = branches.get("one", other) if sample.is_singular else other
+            if suffix := _ORDINAL_SUFFIXES.get(self._language, {}).get(name):
+                branch = [replace(p, suffix=suffix) if isinstance(p, _Kept) and p.suffix else p for p in branch]
+            keys[name] = branch, sample.number
         return keys
 
     def _add_branch(self, parts: _Parts, numbers: dict[str, str], innermost: str) -> int:
@@ -148,8 +156,8 @@ class IcuMessage:
                 placeholder = f"{{{part.name[:40]}_{len(kept)}_}}"
                 # A number sign means the plural right around it, and may now be inside another argument.
                 has_moved = part.is_number_sign and innermost != part.name
-                kept[placeholder] = f"{{{part.name}, number}}" if has_moved else part.raw
-                stand_ins += [(len(text), numbers[part.name])] if numbers.get(part.name) else []
+                kept[placeholder] = (f"{{{part.name}, number}}" if has_moved else part.raw) + part.suffix
+                stand_ins += [(len(text), numbers[part.name] + part.suffix)] if numbers.get(part.name) else []
                 text += placeholder
             elif isinstance(part, str):
                 text += part
@@ -169,5 +177,5 @@ class IcuMessage:
             return kept.get(token) or ("''" if token == "'" else f"'{token}'" if len(token) == 1 else token)
 
         apostrophe = "'" if "''" in self._segment.text else r"'(?=['{}#]|\Z)"
-        number_sign = "|(?<![&\"'=/\\w])#" if "#" in kept.values() else ""
+        number_sign = "|(?<![&\"'=/\\w])#" if any(raw[0] == "#" for raw in kept.values()) else ""
         return re.sub("|".join([*map(re.escape, kept), apostrophe, "[{}]"]) + number_sign, escaped, text)

@@ -32,6 +32,7 @@ class Journal:
         self._is_begun = bool(self._stored)
         for line in self._stored.splitlines():
             self._read(line)
+        self._earlier = set(self._lines)
 
     def _read(self, line: bytes) -> None:
         try:
@@ -46,7 +47,8 @@ class Journal:
             self._lines[record["key"]] = line
 
     def get(self, key: str) -> Translation | None:
-        if key not in self._lines:
+        """An earlier run's."""
+        if key not in self._earlier:
             return None
         record = json.loads(self._lines[key])
         links = tuple(
