@@ -97,7 +97,7 @@ def test_figure_4_comes_out_rule_by_rule(figure_4):
 
 def test_rules_refuse_what_the_paper_forbids(figure_4):
     _, source = figure_4
-    american, poe = source.table[0], source.table[4]
+    american, poe = source.table_options()[0], source.table_options()[4]
     assert translate(source, AXIOM, american, 0) is None  # its tag is not open
     assert push(source, AXIOM, 3) is None  # nor is this tag's parent
     inside = push(source, AXIOM, 0)
@@ -111,7 +111,7 @@ def test_table_options_across_a_tag_or_over_a_forced_word_are_dropped():
     vocabulary = vocabulary_of("x")
     table = [option(vocabulary, positions, "x") for positions in ([0, 2], [4, 5], [4], [2])]
     source = source_of("a <b> c </b> d e", table, {5: [option(vocabulary, [5], "x", "forced")]})
-    assert source.table == table[2:]
+    assert source.table_options() == table[2:]
 
 
 def best_by_enumeration(model, ids, words, options, omission, settings, max_length):

@@ -32,7 +32,7 @@ class Expander:
         self._options = [option for position in self._forced_positions for option in source.symbols[position].forced]
         self._tries: dict[bool, Node] = {}  # by whether the sentence has begun
         if settings.table_options:
-            offered = [option for option in source.table if option.covers or settings.insertions]
+            offered = [option for option in source.table_options() if option.covers or settings.insertions]
             for begun in (False, True):
                 self._tries[begun] = Node([option for option in offered if option.opens_sentence is not begun])
         self._table_bonus = settings.table_bonus if settings.model_options else 0.0
@@ -54,9 +54,9 @@ class Expander:
                 covered &= item.coverage
             tokens += [option.tokens[0] for option in self._options if not option.covers & covered]
         if self._tries:
-            tokens += self._tries[row.begun].children
+            tokens += self._tries[row.begun].next_tokens
             for underway in row.underway:
-                tokens += underway.node.children
+                tokens += underway.node.next_tokens
         return tokens
 
     def expand(
@@ -78,8 +78,8 @@ class Expander:
             row.placed += finish_options(self._source, self._moves, underway, self._settings.table_link_weight)
         if self._settings.model_options:
             self._propose(top, ahead)
-        else:
-            self._end(wanted[self._vocabulary.end_id])
+        elif (end := wanted[self._vocabulary.end_id]) > -self._settings.end_margin:
+            self._end(end)
         if self._tries:
             self._follow_table(wanted, ahead)
         if self._options:
@@ -161,12 +161,12 @@ class Expander:
         for items, node, so_far, begun_with in sources:
             reach, found = items[0].score + so_far + self._table_bonus, 0
             attention = ahead if begun_with is None else begun_with
-            for token in sorted(node.children, key=wanted.__getitem__, reverse=True):
+            for token in sorted(node.next_tokens, key=wanted.__getitem__, reverse=True):
                 if reach + wanted[token] < self._best - settings.margin or found > settings.beam:
                     break
                 if begun_with is None and not self._vocabulary.option_may_follow(row.token, token):
                     continue
-                below = node.children[token]
+                below = node.child(token)
                 for index, item in enumerate(items):
                     if below.is_open_to(item):
                         bonus = self._table_bonus and self._table_bonus * below.due_trust(item, attention)

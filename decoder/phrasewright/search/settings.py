@@ -13,11 +13,13 @@ class Settings:
     length_penalty: float = 0.6
     omission_weight: float = 0.5
     # Where the model's options compete, each token of a table's option gets this times the trust in the option.
-    table_bonus: float = 6.0
+    table_bonus: float = 4.5
     table_link_weight: float = 0.001  # only enough to decide between two occurrences of a source phrase
     insertions: bool = True  # from the table's list
     table_margin: float = 4.0
-    table_omission_weight: float = 1.0
+    table_omission_weight: float = 3.0
+    table_only_link_weight: float = 0.2
+    table_items_per_row: int = 28
 
     # Links of the model's own words.
     links_ahead: bool = False  # a token's link comes from the step that predicts it
@@ -39,6 +41,7 @@ class Settings:
     margin: float = 1.3
     margin_taper: float = 1.05  # at beam 4, the third row gets 65% of the margin and the fourth 30%
     reserve_margin: float = 7.0
+    end_margin: float = math.inf  # with the table alone, an end that is less likely than this is not tried
     item_margin: float = 1.2
     likely_share: float = 0.4  # of the likeliest tag's attention, for a word to move to another
     items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
@@ -53,8 +56,11 @@ class Settings:
             table_options=True,
             omission_weight=self.table_omission_weight,
             margin=self.table_margin,
+            end_margin=2 * self.table_margin,
             margin_taper=0.0,
             item_margin=math.inf,
+            items_per_row=self.items_per_row and self.table_items_per_row,
+            table_link_weight=self.table_link_weight and self.table_only_link_weight,
         )
 
     def second_try(self) -> "Settings":
@@ -64,6 +70,7 @@ class Settings:
             careful=True,
             margin=math.inf,
             reserve_margin=math.inf,
+            end_margin=math.inf,
             item_margin=math.inf,
             likely_share=0.0,
             unplaced_price=40.0,

@@ -4,8 +4,9 @@ Words and tags are numbered together, as in the paper, and a set of positions is
 inside of a tag pair, named by the position of its opening tag, or the sentence itself, ROOT.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -78,7 +79,7 @@ class Source:
         self,
         ids: Sequence[int],
         symbols: Sequence[Symbol],
-        table: Sequence[Option] = (),
+        table: Iterable[Option] = (),
         banned: frozenset[int] = frozenset(),
     ) -> None:
         """`banned` are tokens that the model may not propose itself."""
@@ -92,14 +93,17 @@ class Source:
         self._read_structure()
         self.free = sum(region.free_words for region in self.regions.values())
         self.after = self._order_constraints()
-        usable = set(filter(self._within_one_region, {option.covers for option in table}))
-        self.table = [option for option in table if option.covers in usable]
+        self._table = table
 
         # [ids, positions]: a token that spans two words gives half of its attention to each.
         shares = np.zeros((len(ids), len(symbols)), np.float32)
         for position, symbol in enumerate(symbols):
             shares[symbol.tokens.start : symbol.tokens.stop, position] = 1
         self.shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
+
+    def table_options(self) -> list[Option]:
+        is_usable = cache(self._within_one_region)
+        return [option for option in self._table if is_usable(option.covers)]
 
     def region_around(self, covers: int) -> int:
         return self.region_of[covers.bit_length() - 1]

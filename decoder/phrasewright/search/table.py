@@ -5,8 +5,9 @@ down the trie together, and Translate applies only once the model has been fed a
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from phrasewright.search.moves import Moves
@@ -21,26 +22,37 @@ _DUE_ATTENTION = 0.5
 class Node:
     """The options that share their first `depth` tokens. What lies below is worked out only when it is visited."""
 
+    __slots__ = ("_children", "_depth", "_options", "_ranked", "complete")
+
     def __init__(self, options: Sequence[Option], depth: int = 0) -> None:
         self._options, self._depth = options, depth
+        self._children: dict[int, Node | list[Option]] | None = None
+        self._ranked: list[tuple[int, float]] = []
+        self.complete = [option for option in options if len(option.tokens) == depth]
 
-    @cached_property
-    def children(self) -> dict[int, "Node"]:
-        groups: dict[int, list[Option]] = {}
-        for option in self._options:
-            if len(option.tokens) > self._depth:
-                groups.setdefault(option.tokens[self._depth], []).append(option)
-        return {token: Node(options, self._depth + 1) for token, options in groups.items()}
+    @property
+    def next_tokens(self) -> dict[int, "Node | list[Option]"]:
+        if self._children is None:
+            groups, depth = defaultdict(list), self._depth
+            for option in self._options:
+                if len(option.tokens) > depth:
+                    groups[option.tokens[depth]].append(option)
+            self._children = dict(groups)
+        return self._children
 
-    @cached_property
-    def complete(self) -> list[Option]:
-        return [option for option in self._options if len(option.tokens) == self._depth]
+    def child(self, token: int) -> "Node":
+        below = self.next_tokens[token]
+        if not isinstance(below, Node):
+            below = self.next_tokens[token] = Node(below, self._depth + 1)
+        return below
 
-    @cached_property
+    @property
     def _spans(self) -> list[tuple[int, float]]:
         """Each source span with the trust in its best option, the highest first."""
-        best = {option.covers: option.strength for option in sorted(self._options, key=lambda option: option.strength)}
-        return sorted(best.items(), key=lambda span: -span[1])
+        if not self._ranked:
+            best = {option.covers: option.strength for option in sorted(self._options, key=attrgetter("strength"))}
+            self._ranked = sorted(best.items(), key=lambda span: -span[1])
+        return self._ranked
 
     def is_open_to(self, item: Item) -> bool:
         return any(not covers & item.coverage for covers, _ in self._spans)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import cached_property
 
 from phrasewright.scripts import is_unspaced
 from phrasewright.search.source import Option, Source, Symbol
@@ -10,7 +11,7 @@ from phrasewright.text.casing import capitalized, opens_in_capitals
 from phrasewright.text.direction import Direction
 from phrasewright.text.inflection import TargetForms
 from phrasewright.text.retelling import Retelling
-from phrasewright.text.table_options import table_options
+from phrasewright.text.table_options import TableOptions
 
 # Words that models copy well, and that take no inflection.
 _STAND_INS = {
@@ -30,7 +31,7 @@ class SourceBuilder:
         self._atoms, self._direction = atoms, direction
         self._first_word = next(atom for atom in atoms if atom.kind in WORDS)
         self._banned: set[int] = set()
-        self._stand_ins = {kind: self._unused(words) for kind, words in _STAND_INS.items()}
+        self._stand_ins: dict[str, Iterator[str]] = {}
         self._forced: dict[int, list[Option]] = {}
         self._forms: dict[int, TargetForms] = {}
         self._shown = [
@@ -47,9 +48,9 @@ class SourceBuilder:
             self._encode(spaced, positions, ids, tokens)
         if self._retelling.echoed:
             self._discourage_echo(ids, tokens)
-        table = table_options(self._atoms, self._direction.table) if self._direction.table else []
-        if self._direction.table_only:
-            self._copy_unknown_words(table)
+        table = TableOptions(self._atoms, self._direction.table) if self._direction.table else None
+        if table and self._direction.table_only:
+            self._copy_unknown_words(table.covered())
         symbols = []
         for position, atom in enumerate(self._atoms):
             is_ordered = keeps_tag_order and (atom.kind is Kind.OPEN or position in self._forced)
@@ -63,17 +64,14 @@ class SourceBuilder:
         free_text = "".join(atom.text for atom in self._atoms if atom.kind is Kind.PUNCTUATION)
         if "%" not in free_text and any(atom.link == "placeholder" and "%" in atom.text for atom in self._atoms):
             self._banned |= self._direction.vocabulary.percent_signs
-        return Source([*ids, self._direction.vocabulary.end_id], symbols, table, frozenset(self._banned))
+        return Source([*ids, self._direction.vocabulary.end_id], symbols, table or (), frozenset(self._banned))
 
     def _after(self, spaced: bool, text: str) -> str:
         """In a language without spaces, a term's own score is too weak to decide on one, so its script does."""
         return f" {text}" if spaced and not (self._direction.target.is_unspaced and is_unspaced(text[:1])) else text
 
-    def _copy_unknown_words(self, table: list[Option]) -> None:
+    def _copy_unknown_words(self, known: int) -> None:
         """A word that the table lacks is forced to be itself, so that it cannot be omitted."""
-        known = 0
-        for option in table:
-            known |= option.covers
         for position, atom in enumerate(self._atoms):
             if atom.kind in (Kind.WORD, Kind.PUNCTUATION) and not known >> position & 1:
                 copies = [
@@ -134,11 +132,22 @@ class SourceBuilder:
     def _unused(self, words: list[str]) -> Iterator[str]:
         """Stand-ins that the sentence itself has no use for. Beyond their number they repeat, which is harmless."""
         encode = self._direction.target.encode
+        return itertools.cycle([word for word in words if encode(word)[-1] not in self._own_tokens] or words)
+
+    def _stand_in(self, atom: Atom) -> str:
+        """The model may not write it by itself."""
+        is_number = atom.stand_in == "number" or atom.text.isdigit()
+        kind, encode = "number" if is_number else "name", self._direction.target.encode
+        if kind not in self._stand_ins:
+            self._stand_ins[kind] = self._unused(_STAND_INS[kind])
+        word = self._direction.fold(atom.shown) or next(self._stand_ins[kind])
+        self._banned |= {ids[0] for ids in (encode(word), encode(word, False)) if len(ids) == 1} - self._own_tokens
+        return word
+
+    @cached_property
+    def _own_tokens(self) -> set[int]:
         texts = (atom.text for atom in self._atoms if atom.kind in WORDS and atom.stand_in == "itself")
-        used = {token for text in texts for token in encode(text)}
-        for word in itertools.cycle([word for word in words if encode(word)[-1] not in used] or words):
-            self._banned |= {tokens[0] for tokens in (encode(word), encode(word, False)) if len(tokens) == 1} - used
-            yield word
+        return {token for text in texts for token in self._direction.target.encode(text)}
 
     def _force(self, position: int, atom: Atom) -> str:
         """Record a FIXED atom's options, and return what the encoder is shown in its place."""
@@ -149,8 +158,7 @@ class SourceBuilder:
         folded = [self._direction.fold(text) for text, _ in spellings]
         longest = _LONGEST_SHOWN.get(atom.link or "", _LONGEST_SHOWN_OTHERWISE)
         if atom.stand_in != "itself" or not all(0 < len(text) <= longest for text in folded):
-            is_number = atom.stand_in == "number" or atom.text.isdigit()
-            shown = self._direction.fold(atom.shown) or next(self._stand_ins["number" if is_number else "name"])
+            shown = self._stand_in(atom)
             folded = [shown] * len(folded)
         elif atom.targets and atom not in self._retelling.shown_as_target:
             shown = self._direction.source.fold(atom.text) or folded[0]

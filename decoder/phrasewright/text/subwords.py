@@ -57,6 +57,8 @@ class Subwords:
     def fold(self, text: str, keep: str = "") -> str:
         """The nearest spelling that the vocabulary has. Characters in `keep` stay, and become the unknown token."""
         text = unicodedata.normalize("NFC", text)
+        if self.carries("".join(words := text.split())):
+            return " ".join(words)
         folded = (c if c in keep or self._carries_character(c) else " " if c.isspace() else anyascii(c) for c in text)
         return " ".join("".join(c for c in "".join(folded) if c in keep or c == " " or self.carries(c)).split())
 
