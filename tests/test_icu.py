@@ -22,6 +22,7 @@ def rewritten(text, language, change=lambda text: text):
         ),
         ("ja", "{n,plural,offset:1 one{a} other{# '{'b'}'}}", "{n,plural,offset:1 other {# '{'b'}'}}"),
         ("fr", "{n, selectordinal, two {#nd} other {#th}}", "{n, selectordinal, one {#er} other {#e}}"),
+        ("ja", "#1 &#38; {n, plural, other {a&#38;}}", "{n, plural, other {'#'1 &#38; a&#38;}}"),
         ("ru", "{n, plural, one {a} other {b}}", "{n, plural, one {b} few {b} many {b} other {b}}"),
         (
             "ja",
@@ -54,7 +55,8 @@ def test_bad_messages(text, message):
 
 
 def test_a_message_in_code_is_not_one():
-    assert IcuMessage.read(Segment("Write <code>{n, plural, ...}</code>", "html"), "de") is None
+    assert IcuMessage.read(Segment("Write <code>{n, plural, other {a}}</code>", "html"), "de") is None
+    assert IcuMessage.read(Segment("Write {n, plural, ...}"), "de") is None
 
 
 def test_the_sample_number_gives_each_branch_its_grammar(translator):

@@ -77,6 +77,11 @@ def likely_source(languages: Sequence[tuple[str, str]], to: str | None = None) -
     return sources.pop() if len(sources) == 1 else "en"
 
 
+def relabelled(label: str, to: str) -> str:
+    """A file's label, such as de-AT, stays if only its language was asked for."""
+    return label if base_language(label) == to.lower() else to
+
+
 def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
     variants = [code for code in offered if base_language(code) == base_language(asked)]
     return min(variants, key=lambda code: _distance(asked, code), default=None)

@@ -35,12 +35,11 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--retranslate", action="store_true", help="replace the translations that a file has")
     parser.add_argument(
         "--memory",
-        nargs="+",
-        action="extend",
+        action="append",
         type=Path,
         default=[],
         metavar="FILE",
-        help="reuse exact matches from TMX, PO or XLIFF files, a folder of them, or a source and a target JSON file",
+        help="reuse exact matches from TMX, PO, XLIFF or a folder of them; repeatable, and for JSON source then target",
     )
     parser.add_argument("--report", metavar="PAGE.html", help="write a page for reviewing the translations")
     add_placeholders(parser)

@@ -143,7 +143,7 @@ def _read(path: Path, partner: Path | None, source: str, to: str, must_be_named:
                     yield Unit(Segment(_content(first), "xml"), 0, existing=existing)
     elif kind == "json":
         if not partner or format_of(partner) != "json":
-            raise InputError("a JSON file needs its translation right after it, as in --memory en.json de.json")
+            raise InputError("a JSON file needs its translation right after it, as --memory en.json --memory de.json")
         if _names_language(path, to) and _names_language(partner, source) and not _names_language(path, source):
             path, partner = partner, path
         units, translated = (read_document(read_file(each), kind, to).units for each in (path, partner))

@@ -16,10 +16,15 @@ from phrasewright.text.limits import MAX_BRANCHES, MAX_CHARACTERS, MAX_ICU_DEPTH
 from phrasewright.text.markup import read_markup
 from phrasewright_client.segments import Link, Segment, Translation
 
-_SELECTOR = re.compile(r"\{\s*([\w.-]+)\s*,\s*(plural|selectordinal|select)\s*,\s*(?:offset\s*:\s*\d+)?")
+_SELECTOR = re.compile(
+    r"\{\s*([\w.-]+)\s*,\s*(plural|selectordinal|select)\s*,\s*(?:offset\s*:\s*\d+)?(?=\s*=?[\w.-]+\s*\{)"
+)
 _KEY = re.compile(r"\s*(=\d{1,9}(?:\.\d+)?|[\w-]+)\s*\{")
 _END = re.compile(r"\s*\}")
-_TOKEN = re.compile(r"(?P<quoted>'[{}#](?:[^']|'')*+')|(?P<argument>\{\{[^{}]*\}\}|\{[^{}]*\})|''|[^'{}#]+|['#]")
+_SYNTAX = r"(?P<quoted>'[{}#](?:[^']|'')*+')|(?P<argument>\{\{[^{}]*\}\}|\{[^{}]*\})|''|[^'{}#<&]+|['#<&]"
+# An XML tag and a character reference are no part of the message that the application gets.
+_OUTSIDE = {"xml": r"<[^<>]*>|&#\w+;", "html": r"&#\w+;", "text": r"&#\w+;"}
+_TOKENS = {markup: re.compile(f"{outside}|{_SYNTAX}") for markup, outside in _OUTSIDE.items()}
 _ENGLISH_SUFFIX = re.compile(r"(?:st|nd|rd|th)\b")
 _ORDINAL_SUFFIXES = {"de": {"other": "."}, "fr": {"one": "er", "other": "e"}}
 _NAME = re.compile(r"\{\s*([\w.-]+)")
@@ -46,7 +51,7 @@ class _Selector:
 _Parts = list[str | _Kept | _Selector]
 
 
-def _parse(text: str, position: int, plural: str, depth: int) -> tuple[_Parts, int]:
+def _parse(text: str, markup: str, position: int, plural: str, depth: int) -> tuple[_Parts, int]:
     """Up to the end, or to a closing brace."""
     if depth > MAX_ICU_DEPTH:
         raise InputError(f"the ICU message nests too deeply at character {position}; the limit is {MAX_ICU_DEPTH}")
@@ -55,13 +60,15 @@ def _parse(text: str, position: int, plural: str, depth: int) -> tuple[_Parts, i
         if opening := _SELECTOR.match(text, position):
             name, kind, branches, position = opening[1], opening[2], {}, opening.end()
             while key := _KEY.match(text, position):
-                branches[key[1]], position = _parse(text, key.end(), plural if kind == "select" else name, depth + 1)
+                branches[key[1]], position = _parse(
+                    text, markup, key.end(), plural if kind == "select" else name, depth + 1
+                )
                 position += 1
             if not branches or not (end := _END.match(text, position)):
                 raise _broken(opening.start(), f"the {kind} of {name!r} needs branches in braces, and a closing brace")
             parts.append(_Selector(opening[0].rstrip(), name, kind, branches))
             position = end.end()
-        elif token := _TOKEN.match(text, position):
+        elif token := _TOKENS[markup].match(text, position):
             if token[0] == "#" and plural:
                 suffix = _ENGLISH_SUFFIX.match(text, token.end())
                 parts.append(_Kept("#", plural, True, suffix[0] if suffix else ""))
@@ -87,11 +94,12 @@ class IcuMessage:
     def __init__(self, segment: Segment, language: str) -> None:
         self._segment, self._language = segment, language
         text = segment.text.strip()
-        parts, end = _parse(text, 0, "", 0)
+        parts, end = _parse(text, segment.markup, 0, "", 0)
         if end < len(text):
             raise _broken(end, "a closing brace has no opening one")
         self.branches: list[Segment] = []
-        self._kept: list[dict[str, str]] = []  # for each branch, what its placeholders stand for
+        # For each branch, what its placeholders stand for, and whether it is in a plural.
+        self._kept: list[tuple[dict[str, str], bool]] = []
         self._size = 0
         self._template = list(self._expand(parts, {}, ()))
 
@@ -114,7 +122,7 @@ class IcuMessage:
         """No span of the source answers to one branch, so the alignment has a single entry."""
         source = self._segment.text
         start, end = len(source) - len(source.lstrip()), len(source.rstrip())
-        written = [self._escape(each.text, kept) for each, kept in zip(translations, self._kept, strict=True)]
+        written = [self._escape(each.text, *kept) for each, kept in zip(translations, self._kept, strict=True)]
         text = "".join(part if isinstance(part, str) else written[part] for part in self._template)
         link = Link((start, end), (start, start + len(text)), "phrase")
         warnings = tuple(dict.fromkeys(f"in a branch: {w}" for each in translations for w in each.warnings))
@@ -166,10 +174,10 @@ class IcuMessage:
             limits = f"{MAX_BRANCHES} branches, and {MAX_CHARACTERS:,} characters in them"
             raise InputError(f"the ICU message is too large once each branch is a sentence; the limit is {limits}")
         self.branches.append(replace(self._segment, text=text, stand_ins=stand_ins))
-        self._kept.append(kept)
+        self._kept.append((kept, any(numbers.values())))
         return len(self.branches) - 1
 
-    def _escape(self, text: str, kept: dict[str, str]) -> str:
+    def _escape(self, text: str, kept: dict[str, str], is_in_plural: bool) -> str:
         """Whatever the model or a term wrote stays text. An apostrophe before syntax would quote it."""
 
         def escaped(match: re.Match[str]) -> str:
@@ -177,5 +185,7 @@ class IcuMessage:
             return kept.get(token) or ("''" if token == "'" else f"'{token}'" if len(token) == 1 else token)
 
         apostrophe = "'" if "''" in self._segment.text else r"'(?=['{}#]|\Z)"
-        number_sign = "|(?<![&\"'=/\\w])#" if any(raw[0] == "#" for raw in kept.values()) else ""
-        return re.sub("|".join([*map(re.escape, kept), apostrophe, "[{}]"]) + number_sign, escaped, text)
+        syntax = "[{}#]" if is_in_plural else "[{}]"
+        return re.sub(
+            "|".join([*map(re.escape, kept), _OUTSIDE[self._segment.markup], apostrophe, syntax]), escaped, text
+        )

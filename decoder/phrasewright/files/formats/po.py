@@ -8,7 +8,7 @@ from anyascii import anyascii
 from phrasewright.files.encoding import decode
 from phrasewright.files.formats.document import Document, Edit, Outcome, Target, Unit, edited
 from phrasewright.files.formats.po_syntax import Entry, field_lines, read_entries
-from phrasewright.languages import base_language, is_language_code
+from phrasewright.languages import base_language, is_language_code, relabelled
 from phrasewright.plurals import Sample, gettext_forms, gettext_rule
 from phrasewright_client.segments import Segment
 
@@ -90,7 +90,7 @@ class Po(Document):
             yield (start, end, f"#, {', '.join(flags)}") if flags else (start, end + len(self.newline), "")
 
     def _write_header(self) -> Iterator[Edit]:
-        changes = {"Language": self._to, "Plural-Forms": self._rule}
+        changes = {"Language": relabelled(self._field("Language"), self._to), "Plural-Forms": self._rule}
         if self._encoding.upper() == "UTF-8" and "utf-8" not in self._field("Content-Type").lower():
             changes["Content-Type"] = "text/plain; charset=UTF-8"
         if not self._header:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Document, Edit, Outcome, Span, edited
 from phrasewright.files.xml_file import XmlFile, element_text, local_name, with_attributes
+from phrasewright.languages import relabelled
 from phrasewright_client.segments import Segment
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -98,7 +99,9 @@ class Xliff(Document):
     ) -> Edit:
         """Replace the target, or add one after the source and indented like it."""
         if target is not None:
-            language = {"xml:lang": self.to} if f"{XML}lang" in target.attrib else {}
+            language = (
+                {"xml:lang": relabelled(target.attrib[f"{XML}lang"], self.to)} if f"{XML}lang" in target.attrib else {}
+            )
             start, _, tag = self.file.retagged(target, {**attributes, **language})
             return start, self.file.places[target].end, element_text(tag, content)
         place, source_tag = self.file.places[source], self.file.start_tag(source)

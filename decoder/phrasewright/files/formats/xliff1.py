@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Edit, Outcome, Target, Unit, edited
 from phrasewright.files.formats.xliff import XML, Xliff, has_content
 from phrasewright.files.xml_file import XmlFile, element_text
+from phrasewright.languages import relabelled
 
 _NOT_BEGUN = ("new", "needs-translation")
 _MACHINE = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
@@ -23,7 +24,9 @@ class Xliff1(Xliff):
         super().__init__(file, to)
         for part in file.root.iterfind("{*}file"):
             self.source_languages |= {part.get("source-language", "")} - {""}
-            self.fixed_edits.append(file.retagged(part, {"target-language": self.to}))
+            self.fixed_edits.append(
+                file.retagged(part, {"target-language": relabelled(part.get("target-language", ""), self.to)})
+            )
             for unit, translated, preserved in self.walk(part, "trans-unit", True, False):
                 source = self.child(unit, "source")
                 if source is not None and has_content(source):

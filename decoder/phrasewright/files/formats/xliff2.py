@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Edit, Outcome, Target, Unit
 from phrasewright.files.formats.xliff import Xliff, has_content
 from phrasewright.files.xml_file import XmlFile, local_name
+from phrasewright.languages import relabelled
 
 _MACHINE = "phrasewright:machine-translation"
 
@@ -15,7 +16,9 @@ class Xliff2(Xliff):
     def __init__(self, file: XmlFile, to: str) -> None:
         super().__init__(file, to)
         self.source_languages = {file.root.get("srcLang", "")} - {""}
-        self.fixed_edits.append(file.retagged(file.root, {"trgLang": self.to}))
+        self.fixed_edits.append(
+            file.retagged(file.root, {"trgLang": relabelled(file.root.get("trgLang", ""), self.to)})
+        )
         for unit, translated, preserved in self.walk(file.root, "unit", True, False):
             self._read_unit(unit, translated, preserved)
         if any(unit.existing is not None for unit in self.units):
