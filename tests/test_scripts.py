@@ -91,5 +91,5 @@ def test_tags_terms_and_punctuation(bundle, languages, text, terms, script, expe
 def test_a_placeholder_ends_where_its_script_does(bundle, placeholder):
     direction, text = Directions(bundle).get("zh", "en"), f"请打开{placeholder}文件。"
     lexer = Lexer(direction.source.carries, unspaced=direction.source.is_unspaced)
-    (sentence,) = prepare(text, "text", [Glossary()], lexer, direction).sentences
+    (sentence,) = prepare(Segment(text), [Glossary()], lexer, direction).sentences
     assert [atom.text for atom in sentence.symbols if atom.kind is Kind.FIXED] == [placeholder]

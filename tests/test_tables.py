@@ -71,8 +71,8 @@ def test_moses_import(tmp_path):
 @pytest.fixture(scope="module", params=["given links", "own links"])
 def with_table(request, default_bundle, tmp_path_factory):
     folder = tmp_path_factory.mktemp("table")
-    corpus = toy.write_corpus(folder / "memory", MEMORY * 5, ("en", "de"))
-    (folder / "links").write_text("".join(f"{links}\n" for *_, links in MEMORY * 5))
+    corpus = toy.write_corpus(folder / "memory", MEMORY * 20, ("en", "de"))
+    (folder / "links").write_text("".join(f"{links}\n" for *_, links in MEMORY * 20))
     options = ["--links", folder / "links"] if request.param == "given links" else ["--valid", corpus]
     assert main(["table", *map(str, [corpus, "--to", "de", "-o", folder / "bundle", *options])]) == 0
     with Translator(folder / "bundle") as translator:
