@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
 import tritonclient.grpc
 from prometheus_client.parser import text_string_to_metric_families
 from tritonclient.utils import InferenceServerException
@@ -22,11 +23,11 @@ SITE = Path(sysconfig.get_paths()["purelib"])
 TRITON = SITE / "pytriton" / "tritonserver"
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -44,15 +45,40 @@ def kill_tree(process):
     process.wait()
 
 
+def install_backends(folder):
+    shutil.copytree(Path(__file__).parent / "triton_backend", folder / "onnxruntime")
+    shutil.copytree(TRITON / "backends" / "python", folder / "python")
+    stubs = TRITON / "python_backend_stubs" / sysconfig.get_python_version()
+    shutil.copy(stubs / "triton_python_backend_stub", folder / "python")
+
+
+def triton_environment():
+    """The python backend finds the environment through PATH, and hangs without these libraries."""
+    return {
+        "PATH": f"{Path(sys.executable).parent}:{TRITON / 'bin'}:{os.environ['PATH']}",
+        "LD_LIBRARY_PATH": f"{SITE / 'nvidia_pytriton.libs'}:{sysconfig.get_config_var('LIBDIR')}",
+    }
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"left out: needs {', '.join(missing)}, which .ci/run fetches")
+
+
+def http_get(url):
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=20) as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, ""
+
+
 class Triton:
     def __init__(self, scratch, *repositories):
         self.address, self.repositories = free_address(), repositories
         self.backends, self.log = scratch / "backends", scratch / "triton.log"
         self.memory_prefix = f"phrasewright-test-{os.getpid()}-{self.address.rpartition(':')[2]}-"
-        shutil.copytree(Path(__file__).parent / "triton_backend", self.backends / "onnxruntime")
-        shutil.copytree(TRITON / "backends" / "python", self.backends / "python")
-        stubs = TRITON / "python_backend_stubs" / sysconfig.get_python_version()
-        shutil.copy(stubs / "triton_python_backend_stub", self.backends / "python")
+        install_backends(self.backends)
         self.start()
 
     def start(self):
@@ -66,13 +92,8 @@ class Triton:
             *(f"--allow-{feature}=false" for feature in ("http", "metrics", "vertex-ai", "sagemaker")),
             "--disable-auto-complete-config",
         ]
-        # The python backend finds the environment through PATH, and hangs without these libraries.
-        environment = os.environ | {
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "LD_LIBRARY_PATH": f"{SITE / 'nvidia_pytriton.libs'}:{sysconfig.get_config_var('LIBDIR')}",
-        }
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=os.environ | triton_environment(), stdout=log, stderr=log)
         try:
             wait_until(self.is_ready)
         except BaseException:
@@ -135,12 +156,7 @@ class Service:
         return [psutil.Process(pid) for pid in pids if psutil.pid_exists(pid)]
 
     def get(self, path):
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(f"http://{self.addresses['metrics']}{path}", timeout=20) as response:
-                return response.status, response.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, ""
+        return http_get(f"http://{self.addresses['metrics']}{path}")
 
     def metric(self, name, **labels):
         samples = [

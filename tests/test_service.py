@@ -245,3 +245,14 @@ def test_start_up_faults_are_named(service, tiny_bundle):
         status, _, errors = run("serve", "--model", tiny_bundle.folder, "--processes", 1, *arguments)
         assert status == 1
         assert message in json.loads(errors.splitlines()[-1])["message"]
+
+
+def test_a_client_spreads_over_replicas_and_connects_again(service, default_bundle, tmp_path):
+    options = ["--model", default_bundle.folder, "--processes", 1, "--max-connection-seconds", 1]
+    with Service(tmp_path, *options) as second:
+        with Client(f"ipv4:{service.address},{second.address}") as client:
+            wait_until(lambda: len({len(client.list_models().models) for _ in range(4)}) == 2)
+        with grpc.insecure_channel(second.address) as channel:
+            states = []
+            channel.subscribe(lambda state: states.append(state.name), try_to_connect=True)
+            wait_until(lambda: "READY" in states and "IDLE" in states[states.index("READY") :])

@@ -13,7 +13,11 @@ from phrasewright_client.errors import SegmentError, ServiceError
 from phrasewright_client.segments import OptionSources, Segment, Translation
 from phrasewright_client.v1 import translation_pb2 as pb
 
-CHANNEL_OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_reconnect_backoff_ms", 2000)]
+CHANNEL_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    ("grpc.lb_policy_name", "round_robin"),  # over all the addresses that a name has
+]
 
 _CHUNK_SEGMENTS = 256
 _CHUNK_BYTES = 1 << 18

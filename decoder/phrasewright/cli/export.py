@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.cli.arguments import add_precision
 from phrasewright.errors import InputError
 from phrasewright.resolve import DEFAULT_MODEL, checkpoint_of, resolve_model
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_precision(parser)
     parser.add_argument("--calibration", type=Path, metavar="FILE", help="the calibration.json of an earlier bundle")
+    parser.add_argument("--skip-existing", action="store_true", help="do nothing if -o holds a whole bundle")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -27,6 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.calibration:
             raise InputError("--calibration needs -o: the cache holds only bundles with their usual calibration")
         print(resolve_model(arguments.model, arguments.precision).folder)
+        return 0
+    if arguments.skip_existing and (arguments.output / MANIFEST_NAME).exists():
+        print(Bundle.open(arguments.output).folder)
         return 0
     from phrasewright_export.calibration import read_calibration
     from phrasewright_export.export import export_bundle

@@ -11,7 +11,7 @@ from phrasewright.cli.arguments import add_engine, add_placeholders, address, po
 from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.engine.choice import default_precision
 from phrasewright.errors import InputError
-from phrasewright.files.glossaries import read_glossary
+from phrasewright.files.glossaries import glossary_files, read_glossary
 from phrasewright.languages import likely_source
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.text.glossary import Glossary
@@ -32,13 +32,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", action="append", metavar="[NAME=]NAME_OR_FOLDER", help=f"repeatable (default: {DEFAULT_MODEL})"
     )
-    parser.add_argument("--glossary", action="append", metavar="[NAME=]FILE", help="repeatable; named after its file")
+    parser.add_argument(
+        "--glossary", action="append", metavar="[NAME=]FILE", help="repeatable, or a folder; named after its file"
+    )
     add_engine(parser)
     add_placeholders(parser)
     parser.add_argument("--processes", type=positive, metavar="N", help="search processes (default: one a core, to 4)")
     parser.add_argument("--threads", type=positive, default=1, metavar="N", help="in each process (default: 1)")
     parser.add_argument("--max-queue", type=positive, default=4096, metavar="N", help="segments (default: 4096)")
     parser.add_argument("--drain-seconds", type=positive, default=25, metavar="N", help="after SIGTERM (default: 25)")
+    parser.add_argument(
+        "--max-connection-seconds", type=positive, metavar="N", help="then gRPC clients connect again (default: never)"
+    )
     parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="the server's certificate chain, in PEM")
     parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
     parser.add_argument("--tls-client-ca", type=Path, metavar="FILE", help="require client certificates from this CA")
@@ -80,6 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
         processes=arguments.processes or min(usable_cores(), 4),
         queue_places=arguments.max_queue,
         drain_seconds=arguments.drain_seconds,
+        max_connection_seconds=arguments.max_connection_seconds,
     )
 
     async def serve() -> None:
@@ -107,8 +113,9 @@ def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
 
 def _glossaries(arguments: argparse.Namespace, source: str) -> dict[str, Glossary]:
     glossaries: dict[str, Glossary] = {}
-    for name, path in map(_split_name, arguments.glossary or []):
-        name = name or Path(path).stem
+    named = map(_split_name, arguments.glossary or [])
+    for name, path in ((name, file) for name, path in named for file in glossary_files(Path(path))):
+        name = name or path.stem
         if name in glossaries:
             raise InputError(f"two glossaries are named {name!r}; name one with --glossary NAME={path}")
         glossaries[name] = read_glossary(path, source=source)

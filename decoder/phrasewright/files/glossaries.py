@@ -13,6 +13,7 @@ from phrasewright.text.glossary import Glossary
 
 log = logging.getLogger("phrasewright")
 
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx")
 _COLUMNS_ADVICE = "quote a term that holds the separator, or name the columns in a header such as source,target,note"
 
 
@@ -62,3 +63,17 @@ def _parts(path: Path, columns: Columns) -> dict[str, list[Row]]:
         except InputError as error:
             raise InputError(f"sheet {title}, {error}") from error
     return parts
+
+
+def glossary_files(path: Path) -> list[Path]:
+    """The path itself, or a folder's glossaries. Hidden files and a spreadsheet's lock files are none."""
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.iterdir())
+        if file.suffix.lower() in _SUFFIXES and not file.name.startswith((".", "~$"))
+    ]
+    if not files:
+        raise InputError(f"{path} holds no glossary: no file ends in {', '.join(_SUFFIXES)}")
+    return files

@@ -30,6 +30,7 @@ log = logging.getLogger("phrasewright")
 SERVICE_NAME = pb.DESCRIPTOR.services_by_name["TranslationService"].full_name
 
 _LIVENESS_SECONDS = 5.0
+_FOR_EVER = 2**31 - 1
 _GRPC_OPTIONS = [
     ("grpc.max_receive_message_length", wire.MAX_MESSAGE_BYTES),
     ("grpc.so_reuseport", 0),  # otherwise a second server would silently share the port
@@ -48,6 +49,7 @@ class ServiceConfig:
     processes: int
     queue_places: int
     drain_seconds: float
+    max_connection_seconds: int | None
 
 
 class Service:
@@ -112,7 +114,8 @@ class Service:
 
     async def _start_grpc(self, pool: Pool) -> tuple[grpc.aio.Server, str]:
         config = self._config
-        server = grpc.aio.server(options=_GRPC_OPTIONS)
+        age = min(1000 * (config.max_connection_seconds or _FOR_EVER), _FOR_EVER)
+        server = grpc.aio.server(options=[*_GRPC_OPTIONS, ("grpc.max_connection_age_ms", age)])
         catalog = Catalog(config.bundles, list(config.worker.glossaries))
         dispatcher = Dispatcher(catalog, pool, self._metrics, config.queue_places)
         servicer = Servicer(catalog, dispatcher, config.tokens, self._metrics, self._stopping)

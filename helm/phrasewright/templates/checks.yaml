@@ -1,0 +1,68 @@
+{{- /* What values.schema.json cannot say, or cannot say readably. */ -}}
+{{- $values := .Values }}
+{{- if not (or $values.server.enabled $values.job.enabled) }}
+{{- fail "server.enabled and job.enabled are both false, so there is nothing to install" }}
+{{- end }}
+{{- $names := list }}
+{{- range $index, $model := $values.models }}
+{{- if ne 1 (len (compact (list .hub .checkpoint .bundle))) }}
+{{- fail (printf "models[%d] needs exactly one of hub, checkpoint and bundle" $index) }}
+{{- end }}
+{{- if and (not .hub) (not $values.modelVolume.source) }}
+{{- fail (printf "modelVolume.source is needed, since models[%d] is a folder" $index) }}
+{{- end }}
+{{- if has .name $names }}
+{{- fail (printf "models[%d].name: two models are named %s" $index .name) }}
+{{- end }}
+{{- $names = append $names .name }}
+{{- end }}
+{{- if and (eq $values.precision "int8") (eq $values.device "cuda") }}
+{{- fail "precision int8 runs only on the CPU: set device to cpu, or precision to float16" }}
+{{- end }}
+{{- if and (eq $values.precision "float16") (eq $values.device "cpu") }}
+{{- fail "precision float16 needs a GPU: set device to cuda, or precision to int8" }}
+{{- end }}
+{{- with $values.glossaries }}
+{{- if gt (len (compact (list .files .configMap .volume))) 1 }}
+{{- fail "glossaries.files, glossaries.configMap and glossaries.volume exclude each other" }}
+{{- end }}
+{{- if and .subPath (not .volume) }}
+{{- fail "glossaries.subPath needs glossaries.volume" }}
+{{- end }}
+{{- end }}
+{{- if and $values.tls.clientCaSecret (not $values.tls.secret) }}
+{{- fail "tls.clientCaSecret needs tls.secret" }}
+{{- end }}
+{{- if and (has (toString $values.server.maxSurge) (list "0" "0%")) (has (toString $values.server.maxUnavailable) (list "0" "0%")) }}
+{{- fail "server.maxSurge and server.maxUnavailable cannot both be 0" }}
+{{- end }}
+{{- with $values.autoscaling }}
+{{- if and .enabled (gt (int .minReplicas) (int .maxReplicas)) }}
+{{- fail "autoscaling.minReplicas is above autoscaling.maxReplicas" }}
+{{- end }}
+{{- if and .enabled (not .cpuPercent) (not .queueDepth) }}
+{{- fail "autoscaling.cpuPercent or autoscaling.queueDepth must be above 0" }}
+{{- end }}
+{{- if and .enabled .cpuPercent (not (dig "requests" "cpu" "" $values.decoder.resources)) }}
+{{- fail "autoscaling.cpuPercent needs decoder.resources.requests.cpu" }}
+{{- end }}
+{{- end }}
+{{- if and $values.monitoring.alerts (not $values.server.enabled) }}
+{{- fail "monitoring.alerts needs server.enabled" }}
+{{- end }}
+{{- with $values.job }}
+{{- if .enabled }}
+{{- if not .volume }}{{ fail "job.volume is needed: a volume that all shards can write to" }}{{ end }}
+{{- if not .to }}{{ fail "job.to is needed: a list of target languages, such as [de]" }}{{ end }}
+{{- if eq (clean .input) (clean .output) }}{{ fail "job.output must differ from job.input" }}{{ end }}
+{{- if and .model (not (has .model $names)) }}
+{{- fail (printf "job.model: no entry of models is named %s" .model) }}
+{{- end }}
+{{- if and .glossary (not (include "phrasewright.hasGlossaries" $)) }}
+{{- fail "job.glossary needs glossaries.files, glossaries.configMap or glossaries.volume" }}
+{{- end }}
+{{- if and .glossary $values.glossaries.files (not (contains "{lang}" .glossary)) (not (hasKey $values.glossaries.files .glossary)) }}
+{{- fail (printf "job.glossary: glossaries.files has no %s" .glossary) }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,10 @@
+# The embedded engine on CPUs alone: helm install NAME helm/phrasewright -f helm/phrasewright/values-cpu.yaml
+engine: embedded
+device: cpu
+server:
+  replicas: 2
+decoder:
+  processes: 2
+  resources:
+    requests: {cpu: "2", memory: 2Gi}
+    limits: {memory: 3Gi}
