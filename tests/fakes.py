@@ -75,7 +75,7 @@ def copying_model(size, prefix_length):
 
 def translator_on(bundle, engine, **options):
     class Faked(Translator):
-        def _open_engine(self, device, triton):
+        def _open_engine(self, bundle, device, triton):
             return engine
 
     return Faked(bundle.folder, **options)

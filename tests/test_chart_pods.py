@@ -71,8 +71,9 @@ def client(pod, secrets):
 def test_it_translates_through_triton_under_tls_and_tokens(pod, client, secrets):
     text = client.translate(Segment("Close the <b>door</b> of §§the_house", "html"), to="de", glossary="house").text
     assert "<b>Pforte</b>" in text and "§§the_house" in text
-    with Client(pod.address("grpc"), tls=Tls((secrets["tls"] / "ca.crt").read_bytes())) as stranger:
-        assert pytest.raises(ServiceError, stranger.list_models).value.code.name == "UNAUTHENTICATED"
+    tls = Tls((secrets["tls"] / "ca.crt").read_bytes())
+    with Client(pod.address("grpc"), tls=tls) as stranger, pytest.raises(ServiceError, match="UNAUTHENTICATED"):
+        stranger.list_models()
 
 
 def test_every_probe_passes(pod):

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -43,6 +44,16 @@ def test_steps_through_triton_match_transformers(triton, tiny_checkpoint, tiny_b
 def test_client_to_service_to_triton_equals_embedded(service, translator):
     with Client(service.address) as client:
         assert client.translate_many(SEGMENTS, to="de") == list(translator.translate_many(SEGMENTS, to="de"))
+
+
+def test_plans_through_triton_equal_embedded(service, translator):
+    expected = list(translator.translate_many(SEGMENTS[:3], to="de", plans=3))
+    last = expected[0].alternatives[2]
+    with Client(service.address) as client:
+        assert client.translate_many(SEGMENTS[:3], to="de", plans=3) == expected
+        assert client.translate(replace(SEGMENTS[0], plan=last.plan), to="de") == last
+        with pytest.raises(ServiceError, match=r"INVALID_ARGUMENT.*no planner"):
+            client.translate("Hello", to="fr", plans=2)
 
 
 def test_translate_and_check_commands(triton, translator):

@@ -33,10 +33,13 @@ class Hypothesis(NamedTuple):
 class AllocatedBeam:
     """Has what `Batch` needs of a beam. The rows are shared evenly among the numbers of constraint tokens met."""
 
-    def __init__(self, ids: list[int], phrases: list[Tokens], vocabulary: Vocabulary, width: int) -> None:
+    def __init__(
+        self, ids: list[int], phrases: list[Tokens], vocabulary: Vocabulary, width: int, count: int = 1
+    ) -> None:
         self.source, self.settings = SimpleNamespace(ids=ids), Settings(beam=width)
         self.rows = [Hypothesis(0.0, vocabulary.start_id, 0, (), (0,) * len(phrases))]
-        self.length, self.result = 0, None
+        self.position, self._count = 0, count
+        self.result: list[Tokens] | None = None  # the best `count`
         self._phrases, self._end = phrases, vocabulary.end_id
         self._finished: list[tuple[float, Tokens]] = []
 
@@ -47,7 +50,7 @@ class AllocatedBeam:
         return [[self._phrases[index][row.met[index]] for index in self._open(row.met)] for row in self.rows]
 
     def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
-        self.length += 1
+        self.position += 1
         candidates = [
             Hypothesis(row.score + score, token, index, (*row.tokens, token), self._met_after(row.met, token))
             for index, row in enumerate(self.rows)
@@ -62,11 +65,12 @@ class AllocatedBeam:
         chosen = [candidate for *_, candidate in sorted(ranked)]
         width = self.settings.beam
         ended = [each for each in chosen[:width] if each.token == self._end]
-        self._finished += [(self.settings.normalized(each.score, self.length), each.tokens[:-1]) for each in ended]
+        self._finished += [(self.settings.normalized(each.score, self.position), each.tokens[:-1]) for each in ended]
         self.rows = [each for each in chosen if each.token != self._end][:width]
-        hope = self.settings.normalized(max(row.score for row in self.rows), self.length + 2)
-        if (self._finished and max(self._finished)[0] > hope) or self.length > 2 * len(self.source.ids) + 10:
-            self.result = max(self._finished)[1] if self._finished else self.rows[0].tokens
+        hope = self.settings.normalized(max(row.score for row in self.rows), self.position + 2)
+        best = sorted(self._finished, reverse=True)[: self._count]
+        if (len(best) == self._count and best[-1][0] > hope) or self.position > 2 * len(self.source.ids) + 10:
+            self.result = [tokens for _, tokens in best] or [self.rows[0].tokens]
 
     def _open(self, met: Tokens) -> list[int]:
         """The phrase that is under way, or else all that are not begun."""
@@ -84,6 +88,10 @@ class AllocatedBeam:
 
 def beam_search(bundle: Bundle, segments: Sequence[Segment], to: str, width: int = 4) -> list[str]:
     """The segments' terms give the target phrases."""
+    return [texts[0] for texts in best_lists(bundle, segments, to, width, 1)]
+
+
+def best_lists(bundle: Bundle, segments: Sequence[Segment], to: str, width: int, count: int) -> list[list[str]]:
     direction, engine = Directions(bundle).get(None, to), EmbeddedEngine(bundle)
     vocabulary = direction.vocabulary
     beams = [
@@ -92,6 +100,7 @@ def beam_search(bundle: Bundle, segments: Sequence[Segment], to: str, width: int
             [direction.target.encode(direction.fold(term[1])) for term in segment.terms],
             vocabulary,
             width,
+            count,
         )
         for segment in segments
     ]
@@ -110,4 +119,7 @@ def beam_search(bundle: Bundle, segments: Sequence[Segment], to: str, width: int
         """The baseline gets the lexicon too, so that only the searches differ."""
         return (vocabulary.respell and vocabulary.respell(word[0])) or word[0].replace(UNKNOWN, "")
 
-    return [re.sub(rf"\w*{UNKNOWN}\w*", respelled, vocabulary.text(beam.result)).strip() for beam in beams]
+    def text(tokens: Tokens) -> str:
+        return re.sub(rf"\w*{UNKNOWN}\w*", respelled, vocabulary.text(tokens)).strip()
+
+    return [list(map(text, beam.result)) for beam in beams]

@@ -37,6 +37,7 @@ class Options(TypedDict):
     glossary: NotRequired[str | None]
     beam: NotRequired[int]
     options: NotRequired[OptionSources]
+    plans: NotRequired[int]
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Chunk:
             model=options.get("model"),
             glossary=options.get("glossary"),
             beam=options.get("beam"),
+            plans=options.get("plans"),
             option_sources=wire.option_sources_number(options.get("options", "model")),
         )
         self._refusals: list[SegmentError | None] = []

@@ -15,12 +15,14 @@ class Segment:
     """A string to translate. `terms` apply to it alone: (source, target), or (source, target, "exact").
 
     A stand-in is a placeholder's offset and what the model sees in its place, such as "1" for a singular.
+    `plan` forces a structure, as a `Translation` names it.
     """
 
     text: str
     markup: Markup = "text"
     terms: Sequence[Term] = ()
     stand_ins: Sequence[tuple[int, str]] = ()
+    plan: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Translation:
     score: float
     alignment: tuple[Link, ...]
     warnings: tuple[str, ...]
+    plan: str = ""  # if it was planned: each sentence's codes, such as "3-1"
+    alternatives: tuple["Translation", ...] = ()  # if plans were asked for: best first, so beginning with this one
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def segment_message(segment: Segment) -> pb.Segment:
     try:
         terms = [_term_message(*term) for term in segment.terms]
         stand_ins = [pb.StandIn(offset=offset, text=text) for offset, text in segment.stand_ins]
-        return pb.Segment(text=segment.text, markup=_MARKUPS[segment.markup], terms=terms, stand_ins=stand_ins)
+        markup = _MARKUPS[segment.markup]
+        return pb.Segment(text=segment.text, markup=markup, terms=terms, stand_ins=stand_ins, plan=segment.plan)
     except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
 
@@ -50,7 +51,7 @@ def read_segment(message: pb.Segment) -> Segment:
     names = {number: name for name, number in _MARKUPS.items()}
     markup = cast(Markup, names.get(message.markup or pb.MARKUP_TEXT, message.markup))
     terms: list[Term] = [(t.source, t.target, "exact") if t.exact else (t.source, t.target) for t in message.terms]
-    return Segment(message.text, markup, terms, [(each.offset, each.text) for each in message.stand_ins])
+    return Segment(message.text, markup, terms, [(each.offset, each.text) for each in message.stand_ins], message.plan)
 
 
 def option_sources_number(options: OptionSources) -> pb.OptionSources:
@@ -73,14 +74,20 @@ def translation_message(translation: Translation) -> pb.Translation:
         for link in translation.alignment
     ]
     return pb.Translation(
-        text=translation.text, score=translation.score, alignment=links, warnings=translation.warnings
+        text=translation.text,
+        score=translation.score,
+        alignment=links,
+        warnings=translation.warnings,
+        plan=translation.plan,
+        alternatives=map(translation_message, translation.alternatives),
     )
 
 
 def read_result(result: pb.Result) -> Translation | SegmentError:
-    if not result.HasField("translation"):
-        return SegmentError(result.error)
-    translation = result.translation
+    return _read_translation(result.translation) if result.HasField("translation") else SegmentError(result.error)
+
+
+def _read_translation(translation: pb.Translation) -> Translation:
     links = tuple(
         Link(
             (link.source.start, link.source.end) if link.HasField("source") else None,
@@ -89,7 +96,10 @@ def read_result(result: pb.Result) -> Translation | SegmentError:
         )
         for link in translation.alignment
     )
-    return Translation(translation.text, translation.score, links, tuple(translation.warnings))
+    alternatives = tuple(map(_read_translation, translation.alternatives))
+    return Translation(
+        translation.text, translation.score, links, tuple(translation.warnings), translation.plan, alternatives
+    )
 
 
 def read_catalog(response: pb.ListModelsResponse) -> Catalog:

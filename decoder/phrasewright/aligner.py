@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,8 @@ from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.feeds import encoder_feeds
 from phrasewright.errors import InputError
 from phrasewright.links import Links, decide_links, word_similarity
-from phrasewright.search.protocol import AHEAD, LINK, Engine, Floats, StepRequest
+from phrasewright.search.planning import Codes
+from phrasewright.search.protocol import AHEAD, LINK, Decoding, Floats, StepReply, StepRequest
 from phrasewright.text.direction import Direction
 
 MAX_TOKENS = 512
@@ -74,7 +75,7 @@ def align(
         yield from (links[index] for index in range(len(chunk)))
 
 
-def read_attention(engine: Engine, pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[tuple[int, Floats]]:
+def read_attention(engine: EmbeddedEngine, pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[tuple[int, Floats]]:
     """Feed each target in. Yields, in any order, each pair's index and attention [target ids, kinds, source ids]."""
     for batch in _batches(pairs):
         yield from zip(batch, _read(engine, [pairs[index] for index in batch]), strict=True)
@@ -94,6 +95,34 @@ def single_rows(sources: Sequence[Encoded], kept: list[int], tokens: list[int], 
     )
 
 
+def open_for_reading(engine: EmbeddedEngine) -> Decoding:
+    """For steps from `single_rows`."""
+    codes = engine.manifest.own_codes
+    return _AfterPlan(engine.open(), codes) if codes else engine.open()
+
+
+class _AfterPlan:
+    """Hides that a model plans: within the first step, each sentence is fed its likeliest codes."""
+
+    def __init__(self, decoding: Decoding, codes: Codes) -> None:
+        self._decoding, self._codes = decoding, codes
+
+    def step(self, request: StepRequest) -> StepReply:
+        if not request.joining:
+            return self._decoding.step(replace(request, positions=request.positions + len(self._codes.tokens) + 1))
+        rows, step = np.arange(len(request.tokens)), request
+        for tokens in map(np.array, (*self._codes.tokens, [self._codes.end_id])):
+            scores = self._decoding.step(replace(step, wanted=np.tile(tokens, (len(rows), 1)))).wanted_scores
+            best = tokens[scores[:, : len(tokens)].argmax(axis=1)]
+            step = replace(
+                step, kept=rows.tolist(), joining=[], tokens=best, parents=rows, positions=step.positions + 1
+            )
+        return self._decoding.step(step)
+
+    def close(self) -> None:
+        self._decoding.close()
+
+
 def _batches(pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
     batch, size = list[int](), 0
     for index in sorted(range(len(pairs)), key=lambda index: len(pairs[index][0].ids)):
@@ -106,10 +135,10 @@ def _batches(pairs: Sequence[tuple[Encoded, Encoded]]) -> Iterator[list[int]]:
         yield batch
 
 
-def _read(engine: Engine, pairs: list[tuple[Encoded, Encoded]]) -> list[Floats]:
+def _read(engine: EmbeddedEngine, pairs: list[tuple[Encoded, Encoded]]) -> list[Floats]:
     sources, rows = [source for source, _ in pairs], [list[Floats]() for _ in pairs]
     running = list(range(len(pairs)))
-    with closing(engine.open()) as decoding:
+    with closing(open_for_reading(engine)) as decoding:
         for position in range(max(len(target.ids) for _, target in pairs)):
             kept = [row for row, index in enumerate(running) if position < len(pairs[index][1].ids)]
             running = [running[row] for row in kept]

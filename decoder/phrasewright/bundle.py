@@ -10,8 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from phrasewright.errors import ModelError, first_problem
 from phrasewright.languages import LanguagePair, choose_pair
+from phrasewright.search.planning import Codes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # written only for a model that always plans, which a reader of format 1 would misread
 MANIFEST_NAME = "manifest.json"
 
 Precision = Literal["int8", "float16", "float32"]
@@ -53,6 +54,29 @@ class Shape(BaseModel, frozen=True):
     width: int
 
 
+class Variant(BaseModel, frozen=True):
+    """A second step graph, which plans. It shares the encoder and the empty model."""
+
+    triton_prefix: str
+    fingerprint: str
+
+
+class Planner(BaseModel, frozen=True):
+    codes: list[list[int]]  # for each code of a plan, the token of each value
+    end_id: int  # follows the codes
+    languages: tuple[str, str]
+    variant: Variant | None = None  # without one, the bundle's own step graph plans, always
+
+    @classmethod
+    def numbered(cls, first: int, length: int, values: int, languages: tuple[str, str]) -> "Planner":
+        codes = [list(range(start, start + values)) for start in range(first, first + length * values, values)]
+        return cls(codes=codes, end_id=first + length * values, languages=languages)
+
+    @property
+    def search_codes(self) -> Codes:
+        return Codes(tuple(map(tuple, self.codes)), self.end_id)
+
+
 class Manifest(BaseModel, frozen=True):
     format_version: int
     name: str
@@ -70,6 +94,24 @@ class Manifest(BaseModel, frozen=True):
     calibrated: bool
     triton_prefix: str
     sha256: dict[str, str]
+    planner: Planner | None = None
+
+    @property
+    def own_codes(self) -> Codes | None:
+        """What the step graph expects before every translation."""
+        return self.planner.search_codes if self.planner and not self.planner.variant else None
+
+    def planned(self) -> "Manifest":
+        """As if the planning step graph were the only one."""
+        if not self.planner or not (variant := self.planner.variant):
+            return self
+        steps = {
+            role: getattr(self.graphs, role).replace(self.triton_prefix, variant.triton_prefix)
+            for role in ("step", "step_in_place")
+        }
+        planner = self.planner.model_copy(update={"variant": None})
+        changes = {"graphs": self.graphs.model_copy(update=steps), "planner": planner}
+        return self.model_copy(update=changes | variant.model_dump())
 
     @property
     def cache_type(self) -> str:
@@ -95,6 +137,11 @@ class Bundle:
 
     def pair(self, source: str | None, target: str) -> LanguagePair:
         return choose_pair(self.manifest.languages, self.manifest.name, source, target)
+
+    def planner(self, source: str | None, target: str) -> Planner | None:
+        planner = self.manifest.planner
+        fits = planner and (not planner.variant or self.pair(source, target) == self.pair(*planner.languages))
+        return planner if fits else None
 
 
 def file_sha256(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, cast
 
@@ -21,6 +22,6 @@ def once_each(submit: Submit) -> Submit:
         if len(segment.text) + sum(len(part) for term in segment.terms for part in term) > _LONGEST:
             return submit(segment)
         terms, stand_ins = (cast(Any, tuple(map(tuple, each))) for each in (segment.terms, segment.stand_ins))
-        return remembered(Segment(segment.text, segment.markup, terms, stand_ins))
+        return remembered(replace(segment, terms=terms, stand_ins=stand_ins))
 
     return submit_once

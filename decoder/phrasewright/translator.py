@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -9,12 +10,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Self, get_args
 
+from phrasewright.alternatives import BestPlans, check_plans, planner_codes, read_plans, with_alternatives
 from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import CheckedEngine, Device, default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.repeats import once_each
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.scheduler import Scheduler
+from phrasewright.search.planning import plan_name
 from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Directions
 from phrasewright.text.glossary import Glossary
@@ -22,6 +25,7 @@ from phrasewright.text.icu import IcuMessage
 from phrasewright.text.limits import MAX_TERMS, check_text
 from phrasewright.text.render import render
 from phrasewright.text.segment import prepare
+from phrasewright.text.sentence import Sentence
 from phrasewright.text.words import Lexer
 from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
 
@@ -68,9 +72,14 @@ class Translator:
         self._directions = Directions(self._bundle)
         self._lexer = Lexer(self._directions.source.carries, identifiers, patterns, self._directions.source.is_unspaced)
         self._settings = Settings()
-        self._engine = self._open_engine(device, triton)
+        self._engine = self._open_engine(self._bundle, device, triton)
         capacity = _GPU_BATCH_TOKENS if self._bundle.manifest.precision == "float16" else _BATCH_TOKENS
-        self._scheduler = Scheduler(self._engine, threads or min(usable_cores(), 8), capacity)
+        schedule = partial(Scheduler, workers=threads or min(usable_cores(), 8), capacity=capacity)
+        self._scheduler = schedule(self._engine)
+        planned = replace(self._bundle, manifest=self._bundle.manifest.planned())
+        self._open_planned = lambda: schedule(self._open_engine(planned, device, triton))
+        self._planned_scheduler = self._scheduler if self._bundle.manifest.own_codes else None
+        self._opening = threading.Lock()
 
     @property
     def languages(self) -> list[tuple[str, str]]:
@@ -86,9 +95,14 @@ class Translator:
         glossary: Glossary | None = None,
         beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
+        plans: int = 0,
     ) -> Translation:
-        """Translate one segment. A plain string is text without markup. Raises InputError for bad input."""
-        return self.submit(segment, to=to, source=source, glossary=glossary, beam=beam, options=options).result()
+        """Translate one segment. A plain string is text without markup. Raises InputError for bad input.
+
+        `plans` asks for that many alternatives, each with another structure.
+        """
+        future = self.submit(segment, to=to, source=source, glossary=glossary, beam=beam, options=options, plans=plans)
+        return future.result()
 
     def translate_many(
         self,
@@ -99,17 +113,17 @@ class Translator:
         glossary: Glossary | None = None,
         beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
+        plans: int = 0,
     ) -> Iterator[Translation | InputError]:
         """Translate in batches, and yield in order. A bad segment yields its error, and the others go on."""
         if isinstance(segments, str):
             raise InputError("translate_many takes several segments; use translate for one string")
         pending: deque[Future[Translation]] = deque()
-        submit = once_each(
-            partial(self.submit, to=to, source=source, glossary=glossary, beam=beam, options=options, caller=object())
-        )
+        submit = partial(self.submit, to=to, source=source, glossary=glossary, beam=beam, options=options, plans=plans)
+        submit_once = once_each(partial(submit, caller=object()))
         try:
             for segment in segments:
-                pending.append(submit(Segment(segment) if isinstance(segment, str) else segment))
+                pending.append(submit_once(Segment(segment) if isinstance(segment, str) else segment))
                 if len(pending) >= READ_AHEAD:
                     yield outcome(pending.popleft())
             while pending:
@@ -127,6 +141,7 @@ class Translator:
         glossary: Glossary | None = None,
         beam: int = DEFAULT_BEAM,
         options: OptionSources = "model",
+        plans: int = 0,
         caller: Hashable = None,
     ) -> Future[Translation]:
         """Start a translation. A bad argument raises here; a bad segment fails its future.
@@ -134,6 +149,7 @@ class Translator:
         Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
         """
         settings = search_settings(self._bundle, source, to, beam, options, self._settings)
+        check_plans(self._bundle, source, to, plans)
         direction = self._directions.get(source, to, options)
         segment = Segment(segment) if isinstance(segment, str) else segment
         try:
@@ -148,15 +164,33 @@ class Translator:
                 prepare(each, glossaries, self._lexer, direction)
                 for each in (message.branches if message else [segment])
             ]
+            sentences = [sentence for part in parts for sentence in part.sentences]
+            if plans or segment.plan.strip():
+                settings = replace(settings, codes=planner_codes(self._bundle, source, to))
+            if settings.codes and segment.plan.strip():
+                for sentence, plan in zip(
+                    sentences, read_plans(segment.plan, settings.codes, len(sentences)), strict=True
+                ):
+                    sentence.choice = plan
         except InputError as error:
             return failed(error)
 
-        def finish() -> Translation:
-            translations = [render(part, settings.link_threshold) for part in parts]
-            return message.assemble(translations) if message else translations[0]
+        def write(searched: Sequence[Sentence]) -> Translation:
+            remaining = iter(searched)
+            translations = [render(part.with_sentences(remaining), settings.link_threshold) for part in parts]
+            names = [plan_name(each.result.plan) for each in searched if each.result and each.result.plan]
+            return replace(message.assemble(translations) if message else translations[0], plan=" ".join(names))
 
-        sentences = [sentence for part in parts for sentence in part.sentences]
-        return self._scheduler.submit(sentences, settings, finish, caller or object())
+        def finish() -> Translation:
+            translation = write(sentences)
+            return replace(translation, alternatives=(translation,)) if plans else translation
+
+        scheduler, caller = self._planning_scheduler() if settings.codes else self._scheduler, caller or object()
+        if not plans or segment.plan.strip():
+            return scheduler.submit(sentences, settings, finish, caller)
+        searches = [BestPlans(sentence, plans, settings) for sentence in sentences]
+        problems = [problem for search in searches for problem in search.problems]
+        return scheduler.submit(problems, settings, partial(with_alternatives, searches, write), caller)
 
     def check(self) -> None:
         """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
@@ -164,7 +198,10 @@ class Translator:
 
     def close(self) -> None:
         """Stop the workers. Unfinished translations are cancelled."""
-        self._scheduler.close()
+        with self._opening:
+            planned, self._planned_scheduler = self._planned_scheduler, self._scheduler
+        for scheduler in {self._scheduler, planned or self._scheduler}:
+            scheduler.close()
 
     def __enter__(self) -> Self:
         return self
@@ -172,13 +209,21 @@ class Translator:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    @property
-    def _identity(self) -> str:
+    def _identity(self, with_planner: bool) -> str:
         """Differs wherever the bundle does, its tables included."""
-        return repr(sorted(self._bundle.manifest.sha256.values()))
+        manifest = self._bundle.manifest
+        variant = None if with_planner else manifest.planner and manifest.planner.variant
+        files = [name for name in manifest.sha256 if not variant or variant.triton_prefix not in name]
+        return repr(sorted(manifest.sha256[name] for name in files))
 
-    def _open_engine(self, device: Device, triton: str | None) -> CheckedEngine:
-        return open_engine(self._bundle, device, triton)
+    def _planning_scheduler(self) -> Scheduler:
+        """A planning variant takes memory, so it is loaded on first use."""
+        with self._opening:
+            self._planned_scheduler = self._planned_scheduler or self._open_planned()
+            return self._planned_scheduler
+
+    def _open_engine(self, bundle: Bundle, device: Device, triton: str | None) -> CheckedEngine:
+        return open_engine(bundle, device, triton)
 
 
 def search_settings(
@@ -188,7 +233,8 @@ def search_settings(
         raise InputError(f"the beam must be from 1 to {MAX_BEAM}, not {beam}")
     if options not in get_args(OptionSources):
         raise InputError(f"unknown options {options!r}; use model, table or both")
-    settings = replace(base or Settings(), beam=beam, links_ahead=bundle.manifest.alignment_heads.links_ahead)
+    links_ahead = bundle.manifest.alignment_heads.links_ahead
+    settings = replace(base or Settings(), beam=beam, links_ahead=links_ahead, codes=bundle.manifest.own_codes)
     if options == "model":
         return settings
     if not bundle.pair(source, to).table:

@@ -8,6 +8,7 @@ import numpy as np
 
 from phrasewright.bundle import Precision
 from phrasewright.search.batch import Batch
+from phrasewright.search.planning import Codes
 from phrasewright.search.protocol import Decoding, Engine, Floats, StepReply, StepRequest
 from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Direction
@@ -42,12 +43,12 @@ class Difference:
         return self.mean <= tolerance and self.worst <= 10 * tolerance  # false for NaN too
 
 
-def compare(engine: Engine, reference: Engine, direction: Direction) -> list[Difference]:
+def compare(engine: Engine, reference: Engine, direction: Direction, codes: Codes | None = None) -> list[Difference]:
     lexer = Lexer(direction.source.carries)
     sentences = [
         sentence for text in _TEXTS for sentence in prepare(Segment(text, "html"), [], lexer, direction).sentences
     ]
-    waiting = [sentence.beam(Settings()) for sentence in sentences]
+    waiting = [sentence.beam(Settings(codes=codes)) for sentence in sentences]
     with closing(_Comparing(engine.open(), reference.open())) as decoding:
         batch, step = Batch(decoding), 0
         while waiting or len(batch):

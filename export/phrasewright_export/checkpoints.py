@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import ml_dtypes  # noqa: F401  (lets safetensors read bfloat16)
@@ -12,7 +13,7 @@ from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from phrasewright.bundle import file_sha256
+from phrasewright.bundle import Planner, file_sha256
 from phrasewright.errors import FetchError, ModelError
 from phrasewright.search.protocol import Floats
 from phrasewright_export import marian, t5
@@ -52,7 +53,8 @@ def load_checkpoint(folder: Path) -> Checkpoint:
             raise ModelError(f"{folder}: no model.safetensors or pytorch_model.bin")
         digest = hashlib.sha256("".join(map(file_sha256, files)).encode()).hexdigest()
         tensors = {name: tensor for file in files for name, tensor in _read_tensors(file).items()}
-        return _FAMILIES[family](folder, config, tensors, digest)
+        planner = Planner.model_validate(config["planner"]) if config.get("planner") else None
+        return replace(_FAMILIES[family](folder, config, tensors, digest), planner=planner)
     except KeyError as error:
         raise ModelError(f"{folder}: the checkpoint lacks {error}") from error
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:

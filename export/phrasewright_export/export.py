@@ -9,6 +9,7 @@ from phrasewright.bundle import Precision
 from phrasewright.errors import ModelError
 from phrasewright_export.calibration import Calibration, known_calibration
 from phrasewright_export.checkpoints import fetch_checkpoint, load_checkpoint
+from phrasewright_export.planning.adapter import shipped_adapter
 from phrasewright_export.probing import calibrate_by_probing
 from phrasewright_export.weights import Checkpoint
 from phrasewright_export.writer import write_bundle
@@ -39,5 +40,5 @@ def export_bundle(model: str, destination: Path, precision: Precision, calibrate
             raise ModelError(f"the calibration is for other weights than those of {model}")
         log.info("Building the %s bundle of %s", precision, model)
         draft = Path(scratch) / "bundle"
-        write_bundle(draft, origin, checkpoint, calibration, precision)
+        write_bundle(draft, origin, checkpoint, calibration, precision, adapter=shipped_adapter(checkpoint))
         draft.replace(destination)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from phrasewright.aligner import Encoded, encode_source, single_rows
+from phrasewright.aligner import Encoded, encode_source, open_for_reading, single_rows
 from phrasewright.scripts import is_unspaced
 from phrasewright.search.vocabulary import SPACE
 from phrasewright_export.calibration import Calibration, bare_calibration
@@ -54,7 +54,7 @@ def _translate_greedily(inspection: Inspection, sources: list[Encoded]) -> list[
     vocabulary = inspection.direction.vocabulary
     targets = [Encoded([vocabulary.start_id], []) for _ in sources]
     running = kept = list(range(len(sources)))
-    with closing(inspection.engine.open()) as decoding:
+    with closing(open_for_reading(inspection.engine)) as decoding:
         for position in range(2 * max(len(source.ids) for source in sources)):
             request = single_rows(sources, kept, [targets[index].ids[-1] for index in running], position)
             tokens = np.ravel(decoding.step(request).top_tokens).tolist()

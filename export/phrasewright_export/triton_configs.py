@@ -20,12 +20,19 @@ _KINDS = {"int8": "KIND_CPU", "float16": "KIND_GPU", "float32": "KIND_AUTO"}
 
 
 def write_triton_configs(folder: Path, manifest: Manifest) -> None:
+    _write(folder, manifest, manifest.triton_prefix, ("encoder", "empty", "step", "advance", "join"))
+    if manifest.planner and manifest.planner.variant:
+        _write(folder, manifest.planned(), manifest.triton_prefix, ("step", "advance", "join"))
+
+
+def _write(folder: Path, manifest: Manifest, shared_prefix: str, roles: Iterable[str]) -> None:
     paths = {"encoder": manifest.graphs.encoder, "empty": manifest.graphs.empty, "step": manifest.graphs.step}
     graphs = {role: onnx.load(folder / path, load_external_data=False).graph for role, path in paths.items()}
     inputs = {role: [port for port in graph.input if not _is_state(port)] for role, graph in graphs.items()}
     outputs = {role: [port for port in graph.output if not _is_state(port)] for role, graph in graphs.items()}
     fields = {
         "prefix": manifest.triton_prefix,
+        "shared_prefix": shared_prefix,
         "fingerprint": manifest.fingerprint,
         "kind": _KINDS[manifest.precision],
         "states": "\n".join(_state(port) for port in graphs["step"].input if _is_state(port)),
@@ -40,7 +47,7 @@ def write_triton_configs(folder: Path, manifest: Manifest) -> None:
     inputs["advance"], outputs["advance"] = inputs["step"], outputs["step"]
     inputs["join"] = inputs["encoder"] + [port for port in inputs["step"] if port.name not in encoded]
     outputs["join"] = outputs["step"] + outputs["empty"]
-    for role in inputs:
+    for role in roles:
         template = resources.files("phrasewright_model_repository").joinpath(f"{role}.pbtxt").read_text("utf-8")
         ports = {"inputs": _ports("input", inputs[role]), "outputs": _ports("output", outputs[role])}
         model = folder / "models" / f"{manifest.triton_prefix}-{role}"

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from phrasewright.bundle import Shape, Tokenizer
+from phrasewright.bundle import Planner, Shape, Tokenizer
 from phrasewright.languages import LanguagePair
 from phrasewright.search.protocol import Floats
 
@@ -83,6 +83,7 @@ class Checkpoint(Style):
     languages: list[LanguagePair]
     tokenizer: Tokenizer
     tokenizer_files: dict[str, Path]  # by name in the bundle
+    planner: Planner | None = None  # if it was trained with codes before each target
 
     @property
     def shape(self) -> Shape:

@@ -3,11 +3,12 @@
 import hashlib
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm import tqdm
 
-from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Bundle, Graphs, Manifest, Precision, file_sha256
+from phrasewright.bundle import FORMAT_VERSION, MANIFEST_NAME, Bundle, Graphs, Manifest, Precision, Variant, file_sha256
 from phrasewright.languages import base_language
 from phrasewright.search.protocol import Floats
 from phrasewright_export.calibration import Calibration, head_mixes, shipped_spread
@@ -16,12 +17,14 @@ from phrasewright_export.empty_graph import EmptyEncoder, build_empty, build_emp
 from phrasewright_export.encoder_graph import build_encoder
 from phrasewright_export.graph import Graph, WeightFile
 from phrasewright_export.layers import Layers
+from phrasewright_export.planning.adapter import Adapter
 from phrasewright_export.step_caches import InPlaceCaches, StatefulCaches
 from phrasewright_export.step_graph import build_step
 from phrasewright_export.triton_configs import write_triton_configs
 from phrasewright_export.weights import Checkpoint
 
 _ROLES = ("encoder", "step", "empty")
+_PLANNED = "planned-step"
 
 
 def write_bundle(
@@ -31,6 +34,7 @@ def write_bundle(
     calibration: Calibration,
     precision: Precision,
     mixes: Floats | None = None,
+    adapter: Adapter | None = None,
 ) -> None:
     """`origin` is the checkpoint's hub name or its folder's absolute path. `mixes` replaces the calibration's heads."""
     name = origin
@@ -38,7 +42,7 @@ def write_bundle(
         name = path.parent.name if path.name == "checkpoint" else path.name  # a training run is named after its folder
     models = folder / "models"
     mixes = head_mixes(calibration.heads, checkpoint.shape) if mixes is None else mixes
-    _write_graphs(models, checkpoint, calibration, precision, mixes)
+    _write_graphs(models, checkpoint, calibration, precision, mixes, adapter)
     for file_name, original in checkpoint.tokenizer_files.items():
         shutil.copyfile(original, folder / file_name)
     lexicons = {language: f"lexicon.{language}.txt" for language in calibration.lexicons if language.isalpha()}
@@ -47,7 +51,7 @@ def write_bundle(
     (folder / CALIBRATION_NAME).write_text(calibration.model_dump_json() + "\n", encoding="utf-8")
 
     manifest = Manifest(
-        format_version=FORMAT_VERSION,
+        format_version=FORMAT_VERSION if checkpoint.planner else 1,
         name=name,
         checkpoint=origin,
         checkpoint_digest=checkpoint.digest,
@@ -66,6 +70,7 @@ def write_bundle(
         calibrated=bool(calibration.empty_weights),
         triton_prefix="",
         sha256={},
+        planner=adapter.planner if adapter else checkpoint.planner,
     )
     _seal(folder, manifest)
 
@@ -73,9 +78,12 @@ def write_bundle(
 def replace_empty_model(bundle: Bundle, model: EmptyEncoder) -> Bundle:
     """In place. The graphs then differ, so the bundle gets a new fingerprint and new names."""
     folder, models, prefix = bundle.folder, bundle.folder / "models", bundle.manifest.triton_prefix
-    for role in ("encoder", "step"):
+    kept = {role: f"{prefix}-{role}" for role in ("encoder", "step")}
+    if (planned := bundle.manifest.planned().triton_prefix) != prefix:
+        kept[_PLANNED] = f"{planned}-step"
+    for role, name in kept.items():
         (models / role).mkdir()
-        (models / f"{prefix}-{role}" / "1").rename(models / role / "1")
+        (models / name / "1").rename(models / role / "1")
     for old in models.glob(f"{prefix}-*"):
         shutil.rmtree(old)
     graph = Graph(WeightFile(models / "empty" / "1"))
@@ -94,18 +102,27 @@ def _seal(folder: Path, manifest: Manifest) -> Manifest:
     """Name the models after the files' fingerprint, so that different bundles cannot collide in one Triton server."""
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     digests = {file: file_sha256(folder / file) for file in files}
-    fingerprint = hashlib.sha256("".join(digests.values()).encode()).hexdigest()
+    # A planning variant has no part in it, so that the plain model's name does not depend on one.
+    fingerprint = _fingerprint(digest for file, digest in digests.items() if not file.startswith(f"models/{_PLANNED}/"))
     prefix = f"{re.sub('[^A-Za-z0-9]+', '-', manifest.name).strip('-') or 'model'}-{fingerprint[:16]}"
-    for role in _ROLES:
-        (folder / "models" / role).rename(folder / "models" / f"{prefix}-{role}")
-    sha256 = {file.replace("models/", f"models/{prefix}-", 1): digest for file, digest in digests.items()}
-    manifest = manifest.model_copy(
-        update={"fingerprint": fingerprint, "triton_prefix": prefix, "graphs": _graphs(prefix), "sha256": sha256}
-    )
+    names, planner = {role: f"{prefix}-{role}" for role in _ROLES}, manifest.planner
+    if planner and (folder / "models" / _PLANNED).exists():
+        whole = _fingerprint(digests.values())
+        variant = Variant(triton_prefix=f"{prefix}-planned-{whole[:8]}", fingerprint=whole)
+        names[_PLANNED], planner = f"{variant.triton_prefix}-step", planner.model_copy(update={"variant": variant})
+    for role, name in names.items():
+        (folder / "models" / role).rename(folder / "models" / name)
+        digests = {file.replace(f"models/{role}/", f"models/{name}/"): digest for file, digest in digests.items()}
+    changes = {"fingerprint": fingerprint, "triton_prefix": prefix, "graphs": _graphs(prefix), "sha256": digests}
+    manifest = manifest.model_copy(update=changes | {"planner": planner})
     # They have no checksums, so that operators can tune them.
     write_triton_configs(folder, manifest)
     write_manifest(folder, manifest)
     return manifest
+
+
+def _fingerprint(digests: Iterable[str]) -> str:
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
 def _graphs(prefix: str) -> Graphs:
@@ -118,18 +135,24 @@ def _graphs(prefix: str) -> Graphs:
 
 
 def _write_graphs(
-    models: Path, checkpoint: Checkpoint, calibration: Calibration, precision: Precision, mixes: Floats
+    models: Path,
+    checkpoint: Checkpoint,
+    calibration: Calibration,
+    precision: Precision,
+    mixes: Floats,
+    adapter: Adapter | None,
 ) -> None:
-    weights = {role: WeightFile(models / role / "1") for role in _ROLES}
+    checkpoints = dict.fromkeys(_ROLES, checkpoint) | ({_PLANNED: adapter.merged_into(checkpoint)} if adapter else {})
+    weights = {role: WeightFile(models / role / "1") for role in checkpoints}
     # The float bundles are the reference, and a GPU gains nothing from a first pass.
     spread = shipped_spread(calibration.spread) if calibration.spread and precision == "int8" else None
-    graphs = [("encoder", "model"), ("step", "model"), ("step", "in_place"), ("empty", "model")]
+    graphs = [(role, "model") for role in checkpoints] + [(role, "in_place") for role in checkpoints if "step" in role]
     for role, stem in tqdm(graphs, desc="Writing graphs", unit="graph", disable=None, leave=False):
         graph = Graph(weights[role])
-        layers = Layers(graph, checkpoint, precision)
+        layers = Layers(graph, checkpoints[role], precision)
         if role == "encoder":
             build_encoder(layers)
-        elif role == "step":
+        elif "step" in role:
             caches = InPlaceCaches(layers) if stem == "in_place" else StatefulCaches(layers)
             build_step(layers, caches, mixes, spread)
         else:

@@ -47,7 +47,7 @@ LINK_KIND_INSERTION: LinkKind
 LINK_KIND_OMISSION: LinkKind
 
 class TranslateRequest(_message.Message):
-    __slots__ = ("segments", "target_language", "source_language", "model", "glossary", "beam", "option_sources")
+    __slots__ = ("segments", "target_language", "source_language", "model", "glossary", "beam", "option_sources", "plans")
     SEGMENTS_FIELD_NUMBER: _ClassVar[int]
     TARGET_LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_LANGUAGE_FIELD_NUMBER: _ClassVar[int]
@@ -55,6 +55,7 @@ class TranslateRequest(_message.Message):
     GLOSSARY_FIELD_NUMBER: _ClassVar[int]
     BEAM_FIELD_NUMBER: _ClassVar[int]
     OPTION_SOURCES_FIELD_NUMBER: _ClassVar[int]
+    PLANS_FIELD_NUMBER: _ClassVar[int]
     segments: _containers.RepeatedCompositeFieldContainer[Segment]
     target_language: str
     source_language: str
@@ -62,7 +63,8 @@ class TranslateRequest(_message.Message):
     glossary: str
     beam: int
     option_sources: OptionSources
-    def __init__(self, segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., target_language: _Optional[str] = ..., source_language: _Optional[str] = ..., model: _Optional[str] = ..., glossary: _Optional[str] = ..., beam: _Optional[int] = ..., option_sources: _Optional[_Union[OptionSources, str]] = ...) -> None: ...
+    plans: int
+    def __init__(self, segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., target_language: _Optional[str] = ..., source_language: _Optional[str] = ..., model: _Optional[str] = ..., glossary: _Optional[str] = ..., beam: _Optional[int] = ..., option_sources: _Optional[_Union[OptionSources, str]] = ..., plans: _Optional[int] = ...) -> None: ...
 
 class TranslateResponse(_message.Message):
     __slots__ = ("results",)
@@ -95,16 +97,18 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text", "markup", "terms", "stand_ins")
+    __slots__ = ("text", "markup", "terms", "stand_ins", "plan")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MARKUP_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
     STAND_INS_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
     text: str
     markup: Markup
     terms: _containers.RepeatedCompositeFieldContainer[Term]
     stand_ins: _containers.RepeatedCompositeFieldContainer[StandIn]
-    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ...) -> None: ...
+    plan: str
+    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ...) -> None: ...
 
 class StandIn(_message.Message):
     __slots__ = ("offset", "text")
@@ -133,16 +137,20 @@ class Result(_message.Message):
     def __init__(self, translation: _Optional[_Union[Translation, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Translation(_message.Message):
-    __slots__ = ("text", "score", "alignment", "warnings")
+    __slots__ = ("text", "score", "alignment", "warnings", "plan", "alternatives")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ALIGNMENT_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     text: str
     score: float
     alignment: _containers.RepeatedCompositeFieldContainer[Link]
     warnings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., alignment: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+    plan: str
+    alternatives: _containers.RepeatedCompositeFieldContainer[Translation]
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., alignment: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., plan: _Optional[str] = ..., alternatives: _Optional[_Iterable[_Union[Translation, _Mapping]]] = ...) -> None: ...
 
 class Link(_message.Message):
     __slots__ = ("source", "target", "kind")

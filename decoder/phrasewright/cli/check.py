@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise ModelError(f"--reference must be the checkpoint of {manifest.name}, or its float32 bundle")
 
     pair, tolerance = manifest.languages[0], TOLERANCES[manifest.precision]
-    differences = compare(engine, EmbeddedEngine(reference), Directions(bundle).get(pair.source, pair.target))
+    direction = Directions(bundle).get(pair.source, pair.target)
+    differences = compare(engine, EmbeddedEngine(reference), direction, manifest.own_codes)
     place = f"Triton at {arguments.triton}" if arguments.triton else arguments.device
     print(f"{manifest.name} in {manifest.precision} on {place}, against float32 on the CPU")
     print(f"{'error in':32}{'mean':>9}{'worst':>9}   (allowed: {tolerance:g} and {10 * tolerance:g})")

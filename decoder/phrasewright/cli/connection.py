@@ -1,8 +1,10 @@
 """What `translate` and `batch` share: their options, and a way to the model, in this process or on a server."""
 
 import argparse
+from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -18,7 +20,7 @@ from phrasewright.languages import likely_source
 from phrasewright.repeats import once_each
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import Translator
-from phrasewright_client.segments import Markup, OptionSources, Segment
+from phrasewright_client.segments import Markup, OptionSources, Segment, Translation
 
 _SETTINGS = ("to", "source", "beam", "options", "pattern", "no_identifiers", "server_glossary")
 
@@ -32,6 +34,8 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
     parser.add_argument("--beam", type=positive, default=4, metavar="N", help="hypotheses kept (default: 4)")
+    parser.add_argument("--plans", type=positive, default=0, metavar="N", help="alternatives that differ in structure")
+    parser.add_argument("--plan", default="", metavar="CODES", help="force this structure, such as 3-1")
     parser.add_argument("--retranslate", action="store_true", help="replace the translations that a file has")
     parser.add_argument(
         "--memory",
@@ -65,21 +69,27 @@ class Connection(ExitStack):
         arguments = copy(self._arguments)
         arguments.to = to
         settings = repr([getattr(arguments, name) for name in _SETTINGS])
+        is_planned = bool(arguments.plans or arguments.plan)
+        settings += repr([arguments.plans, arguments.plan]) if is_planned else ""
         if arguments.server:
             remote = self.enter_context(closing(RemoteTranslator(arguments)))
             languages, identity = remote.offer()
         else:
             translator = self._translator(arguments)
-            languages, identity = translator.languages, translator._identity
+            languages, identity = translator.languages, translator._identity(is_planned)
         source = arguments.source or likely_source(languages, to)
         glossary = self._glossary(source, to, is_one_of_several)
         if arguments.server:
             submit = partial(remote.submit, glossary=glossary)
         else:
-            search = {"source": arguments.source, "beam": arguments.beam, "options": arguments.options}
+            search = {name: getattr(arguments, name) for name in ("source", "beam", "options", "plans")}
             submit = partial(translator.submit, to=to, glossary=glossary, caller="input", **search)
-        submit(Segment("")).result()  # a bad language or setting fails before any input is awaited
-        return Route(source, once_each(submit), identity + settings, glossary)
+
+        def submit_with_plan(segment: Segment) -> Future[Translation]:
+            return submit(replace(segment, plan=segment.plan or arguments.plan))
+
+        submit_with_plan(Segment("")).result()  # a bad language or setting fails before any input is awaited
+        return Route(source, once_each(submit_with_plan), identity + settings, glossary)
 
     def _translator(self, arguments: argparse.Namespace) -> Translator:
         with chosen_model(arguments) as model:

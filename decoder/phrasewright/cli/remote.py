@@ -83,6 +83,7 @@ class RemoteTranslator:
                 glossary=arguments.server_glossary,
                 beam=arguments.beam,
                 options=arguments.options,
+                plans=arguments.plans,
             )
         except (ServiceError, ValueError) as error:  # ValueError: the channel was closed under the call
             return [PhrasewrightError(f"server {arguments.server}: {error}")] * len(segments)

@@ -113,8 +113,8 @@ def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
 
 def _glossaries(arguments: argparse.Namespace, source: str) -> dict[str, Glossary]:
     glossaries: dict[str, Glossary] = {}
-    named = map(_split_name, arguments.glossary or [])
-    for name, path in ((name, file) for name, path in named for file in glossary_files(Path(path))):
+    given = map(_split_name, arguments.glossary or [])
+    for name, path in [(label, file) for label, place in given for file in glossary_files(Path(place))]:
         name = name or path.stem
         if name in glossaries:
             raise InputError(f"two glossaries are named {name!r}; name one with --glossary NAME={path}")

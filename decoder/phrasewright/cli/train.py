@@ -14,7 +14,7 @@ from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
 
 log = logging.getLogger("phrasewright")
 
-
+_MOST_CODES, _MOST_VALUES = 8, 16
 _SETTINGS: dict[str, tuple[Callable[[str], float], str]] = {
     "layers": (positive, "in the encoder, and again in the decoder"),
     "width": (positive, "of a token's state"),
@@ -55,9 +55,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tokens-at-once", type=positive, default=4096, metavar="N", help="bounds memory (default: %(default)s)"
     )
     add_precision(parser)
+    group = parser.add_argument_group("planning")
+    group.add_argument("--plan", action="store_true", help="learn planner codes, and put them before each target")
+    group.add_argument("--codes", type=positive, metavar="N", help="in a plan (default: 2)")
+    group.add_argument("--code-values", type=positive, metavar="K", help="of each code (default: 4)")
+    group.add_argument("--tagger", metavar="NAME_OR_FOLDER", help="a spaCy pipeline (default: the target's small one)")
+    for flag, corpus in (("--tags", "corpus"), ("--valid-tags", "validation corpus")):
+        description = f"in place of a tagger: a line of part-of-speech tags for each target of the {corpus}"
+        group.add_argument(flag, nargs="+", type=Path, default=[], metavar="FILE", help=description)
     group = parser.add_argument_group("settings that replace the preset's")
     for name, (kind, description) in _SETTINGS.items():
         group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=description)
+
+
+def _check_planning(arguments: argparse.Namespace) -> None:
+    for name in ("codes", "code_values", "tagger", "tags", "valid_tags"):
+        if getattr(arguments, name) and not arguments.plan:
+            raise InputError(f"--{name.replace('_', '-')} needs --plan")
+    if arguments.tags and arguments.tagger:
+        raise InputError("--tags takes the place of --tagger; give one of them")
+    if bool(arguments.valid_tags) != bool(arguments.tags and arguments.valid):
+        raise InputError("--valid-tags is needed with --tags and --valid together, and only then")
+    if (arguments.codes or 1) > _MOST_CODES or not 2 <= (arguments.code_values or 2) <= _MOST_VALUES:
+        raise InputError(f"--codes can be up to {_MOST_CODES}, and --code-values from 2 to {_MOST_VALUES}")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,6 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"unknown language: {code!r} is not a code such as de or de-DE")
     if standard_tag(arguments.source) == standard_tag(arguments.to):
         raise InputError(f"source and target are both {arguments.to}; give the source language with --from")
+    _check_planning(arguments)
     changes = {name: getattr(arguments, name) for name in _SETTINGS if getattr(arguments, name) is not None}
     if arguments.init and (fixed := [name for name in ARCHITECTURE if name in changes]):
         raise InputError(f"--{fixed[0].replace('_', '-')} cannot change in a checkpoint given with --init")
@@ -77,9 +98,11 @@ def run(arguments: argparse.Namespace) -> int:
     corpus = Corpus.find(arguments.corpus, arguments.source, arguments.to)
     validation = arguments.valid and Corpus.find(arguments.valid, arguments.source, arguments.to)
     with train_extra():
+        from phrasewright_export.training.plans import plan_job
         from phrasewright_export.training.processes import join_processes
         from phrasewright_export.training.run import Job, train
 
+    plan = plan_job(arguments.codes, arguments.code_values, arguments.tagger, [arguments.tags, arguments.valid_tags])
     job = Job(
         folder=arguments.output,
         corpus=corpus,
@@ -90,6 +113,7 @@ def run(arguments: argparse.Namespace) -> int:
         precision=arguments.precision,
         tokens_at_once=arguments.tokens_at_once,
         with_table=arguments.table,
+        plan=plan if arguments.plan else None,
     )
     with join_processes(arguments.device) as process:
         log.setLevel(logging.INFO if process.is_first else logging.ERROR)

@@ -116,7 +116,7 @@ class _Translating:
                     status, text = 1, jsonl.format_error(f"line {line.number}: {result}") + "\n"
                 else:
                     self._note(line.number, segment, result, logs_warnings=not is_jsonl)
-                    text = jsonl.format_translation(result) + "\n" if is_jsonl else result.text + line.ending
+                    text = jsonl.format_translation(result) + "\n" if is_jsonl else _plain(line, result)
                 output.write(text.encode())
                 output.flush()
                 progress.update()
@@ -125,13 +125,14 @@ class _Translating:
     def _submitted(self, file: BinaryIO, is_jsonl: bool) -> Iterator[tuple[Line, Segment, Future[Translation] | str]]:
         """A string is the memory's translation."""
         markup: Markup = self._arguments.markup or "text"
+        takes_memory = self._memory and not is_jsonl and not self._arguments.plans
         for line in read_lines(file):
             try:
                 segment = jsonl.parse_segment(line.text(), markup) if is_jsonl else Segment(line.text(), markup)
             except InputError as error:
                 yield line, Segment(""), failed(error)
             else:
-                known = self._memory.find(Unit(segment, line.number)) if self._memory and not is_jsonl else None
+                known = self._memory.find(Unit(segment, line.number)) if takes_memory else None
                 yield line, segment, known.text if known else self._submit(segment)
 
     def _note(self, line: int, segment: Segment, translation: Translation, logs_warnings: bool) -> None:
@@ -139,6 +140,12 @@ class _Translating:
             log.warning("warning: %s, line %d: %s", self._name, line, warning)
         if self._review and segment.text.strip():
             self._review.add(f"{self._name}:{line}", self._arguments.to, segment, translation)
+
+
+def _plain(line: Line, translation: Translation) -> str:
+    if not translation.alternatives:
+        return translation.text + line.ending
+    return "".join(f"{line.number}\t{each.plan}\t{each.text}\n" for each in translation.alternatives)
 
 
 def _count_lines(file: BinaryIO) -> int | None:

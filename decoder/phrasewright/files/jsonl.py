@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Annotated, cast
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, JsonValue, ValidationError
 
 from phrasewright.errors import InputError, first_problem
 from phrasewright_client.segments import Markup, Segment, Term, Translation
@@ -18,6 +18,12 @@ class _Request(BaseModel):
         None
     )
     terms: list[Annotated[tuple[str, ...], Field(min_length=2, max_length=3)]] | None = None
+    plan: JsonValue = None
+
+    @property
+    def forced_plan(self) -> str:
+        """Anything but numbers and marks is taken for a key of the record's own."""
+        return self.plan if isinstance(self.plan, str) and not any(map(str.isalpha, self.plan)) else ""
 
 
 def parse_segment(line: str, markup: Markup) -> Segment:
@@ -29,13 +35,24 @@ def parse_segment(line: str, markup: Markup) -> Segment:
         raise InputError(first_problem(error).replace("at line 1 column", "at column")) from error
     # The glossary checks the third part.
     terms = [(*term[:2], *(mark.lower() for mark in term[2:])) for term in request.terms or ()]
-    return Segment(request.text, request.markup or markup, cast(list[Term], terms) or ())
+    return Segment(request.text, request.markup or markup, cast(list[Term], terms) or (), plan=request.forced_plan)
 
 
 def format_translation(translation: Translation) -> str:
-    alignment = [asdict(link) for link in translation.alignment]
-    score = round(translation.score, 4)
-    return _line({"text": translation.text, "score": score, "warnings": translation.warnings, "alignment": alignment})
+    return _line(translation_record(translation))
+
+
+def translation_record(translation: Translation) -> dict[str, object]:
+    record: dict[str, object] = {
+        "text": translation.text,
+        "score": round(translation.score, 4),
+        "warnings": translation.warnings,
+        "alignment": [asdict(link) for link in translation.alignment],
+    }
+    if translation.alternatives:
+        alternatives = [{"text": each.text, "plan": each.plan} for each in translation.alternatives]
+        return record | {"plan": translation.plan, "alternatives": alternatives}
+    return record | ({"plan": translation.plan} if translation.plan else {})
 
 
 def format_error(message: str) -> str:

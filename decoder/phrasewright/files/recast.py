@@ -98,7 +98,8 @@ class Recast:
             Link(_moved_span(link.source, undone), _moved_span(link.target, edits), link.kind)
             for link in translation.alignment
         )
-        return replace(translation, text=edited(text, edits), alignment=links)
+        alternatives = tuple(map(self.restore, translation.alternatives))
+        return replace(translation, text=edited(text, edits), alignment=links, alternatives=alternatives)
 
     def _accelerated(self, translation: Translation) -> int:
         """The same letter if the translation has it, at best at a word's start; otherwise the first."""

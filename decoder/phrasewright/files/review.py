@@ -47,6 +47,22 @@ def _marked(text: str, translation: Translation, side: Literal["source", "target
     return "".join(parts) + between(position, None)
 
 
+def table_rows(place: str, language: str, segment: Segment, translation: Translation) -> str:
+    """The translation's row, and one for each other alternative, which has its own alignment."""
+    rows = []
+    for index, each in enumerate(translation.alternatives or [translation]):
+        notes = "".join(f'<div class="doubt">{html.escape(note)}</div>' for _, note in _doubts(segment, each) if note)
+        heading = [f"Alternative {index}" if index else place, *([f"plan {each.plan}"] if each.plan else [])]
+        rows.append(
+            f'<tr class="{"alternative" if index else "best"}">'
+            f'<th scope="row">{html.escape(" · ".join(heading))}{notes}</th>'
+            f'<td dir="auto">{_marked(segment.text, each, "source")}</td>'
+            f'<td dir="auto" lang="{html.escape(language)}">{_marked(each.text, each, "target")}</td>'
+            "</tr>"
+        )
+    return "".join(rows)
+
+
 class ReviewPage:
     """It keeps the most doubtful rows, so its memory is bounded."""
 
@@ -55,16 +71,9 @@ class ReviewPage:
         self._count = 0
 
     def add(self, place: str, language: str, segment: Segment, translation: Translation) -> None:
-        doubts = list(_doubts(segment, translation))
-        notes = "".join(f'<div class="doubt">{html.escape(note)}</div>' for _, note in doubts if note)
-        row = (
-            f'<tr><th scope="row">{html.escape(place)}{notes}</th>'
-            f'<td dir="auto">{_marked(segment.text, translation, "source")}</td>'
-            f'<td dir="auto" lang="{html.escape(language)}">{_marked(translation.text, translation, "target")}</td>'
-            "</tr>"
-        )
+        row = table_rows(place, language, segment, translation)
         self._count += 1
-        heapq.heappush(self._rows, (sum(weight for weight, _ in doubts), row))
+        heapq.heappush(self._rows, (sum(weight for weight, _ in _doubts(segment, translation)), row))
         if len(self._rows) > MAX_ROWS:
             heapq.heappop(self._rows)
 

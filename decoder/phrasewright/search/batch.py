@@ -62,7 +62,7 @@ class Batch:
             row_counts=counts,
             tokens=np.array([row.token for beam in beams for row in beam.rows], np.int64),
             parents=np.array(parents, np.int64),
-            positions=np.repeat(np.array([beam.length for beam in beams], np.int64), counts),
+            positions=np.repeat(np.array([beam.position for beam in beams], np.int64), counts),
             wanted=padded,
             top=max(beam.settings.beam for beam in beams) + _SPARE_TOKENS,
         )

@@ -9,6 +9,7 @@ import numpy as np
 from phrasewright.search.completion import complete
 from phrasewright.search.expansion import Expander
 from phrasewright.search.moves import Moves
+from phrasewright.search.planning import Choice, Plan, Planning
 from phrasewright.search.protocol import AHEAD, LINK, Floats
 from phrasewright.search.row import Row
 from phrasewright.search.rules import AXIOM, Item, derivation
@@ -26,10 +27,14 @@ class Result:
     derivation: list[Item]
     score: float
     finished_by_rule: bool
+    plan: Plan | None = None
+    length: int = 1  # in tokens, the end token included
 
 
 class Beam:
-    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, max_length: int = 0) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, settings: Settings, max_length: int = 0, choice: Choice = None
+    ) -> None:
         self.source = source
         self.settings = settings
         self.result: Result | None = None
@@ -41,10 +46,17 @@ class Beam:
         )
         self._moves = Moves(source)
         self._expander = Expander(source, vocabulary, settings, self._moves)
-        self.length = 0  # target tokens so far, which is also the rows' position
+        self._start_id = vocabulary.start_id
+        self._planning = settings.codes and Planning(settings.codes, choice, settings.beam, settings.margin)
+        self.length = 0  # target tokens so far, apart from the plan's
         self.rows = [Row(vocabulary.start_id, 0, 0.0, [AXIOM], [])]
         self._links: Floats | None = None  # of the previous step's rows
         self._best, self._best_normalized, self._best_is_goal = AXIOM, -math.inf, False
+        self._best_length = 0
+
+    @property
+    def position(self) -> int:
+        return self.length + self._planning.steps if self._planning else self.length
 
     def price_omissions(self, empty: Floats) -> None:
         """Take the empty model's probabilities [L], which come with the first reply."""
@@ -54,10 +66,18 @@ class Beam:
         self._moves.omission_scores = scores.tolist()
 
     def wanted(self) -> list[list[int]]:
+        if self._planning and not self._planning.is_over:
+            return [self._planning.wanted() for _ in self.rows]
         return [self._expander.wanted(row) for row in self.rows]
 
     def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
         """Take the model's reply for each row. `attention` is [rows, 2, L]."""
+        if self._planning and not self._planning.is_over:
+            self.rows = self._planning.advance(wanted)
+            return
+        if self._planning and not self.length:
+            for row in self.rows:
+                row.token = self._start_id  # to the text, the end of the codes is the sentence's start
         expander, shares = self._expander, self.source.shares
         by_position = attention[:, :, : len(shares)] @ shares
         links, earlier, self._links = by_position[:, LINK], self._links, by_position[:, LINK]
@@ -81,6 +101,7 @@ class Beam:
         normalized = self.settings.normalized(score, self.length)
         if normalized > self._best_normalized:
             self._best, self._best_normalized, self._best_is_goal = goal or item, normalized, goal is not None
+            self._best_length = self.length
 
     def _unplaced_price(self, item: Item) -> float:
         opening_tags = sum(1 << tag for tag in self.source.regions if tag >= 0)
@@ -128,4 +149,6 @@ class Beam:
         if not self._best_is_goal:
             item = complete(self.source, self._moves, item)
         self.rows = []
-        self.result = Result(derivation(item), item.score, finished_by_rule=not self._best_is_goal)
+        plan, plan_score = self._planning.outcome(item) if self._planning else (None, 0.0)
+        length = self._best_length or self.length
+        self.result = Result(derivation(item), item.score + plan_score, not self._best_is_goal, plan, length)

@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
+from phrasewright.search.planning import Codes
+
 
 @dataclass(frozen=True)
 class Settings:
     beam: int = 4
     model_options: bool = True
     table_options: bool = False
+    codes: Codes | None = None  # if the step graph plans
 
     length_penalty: float = 0.6
     omission_weight: float = 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from phrasewright.alternatives import check_plans
 from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
 from phrasewright.languages import fitting_pairs
@@ -41,7 +42,8 @@ class Catalog:
         pair = bundle.pair(request.source_language, request.target_language)
         beam, options = request.beam or DEFAULT_BEAM, wire.read_option_sources(request.option_sources)
         search_settings(bundle, pair.source, pair.target, beam, options)
-        return Route(model, pair.source, pair.target, request.glossary or None, beam, options)
+        check_plans(bundle, pair.source, pair.target, request.plans)
+        return Route(model, pair.source, pair.target, request.glossary or None, beam, options, request.plans)
 
     def listing(self) -> pb.ListModelsResponse:
         response = pb.ListModelsResponse(glossaries=self._glossaries)

@@ -25,7 +25,7 @@ class OverloadedError(PhrasewrightError):
 
 
 class Dispatcher:
-    """A segment takes one place in the queue, and one more for each full thousand bytes."""
+    """A segment takes one place in the queue, and one more for each full thousand bytes; that for each plan."""
 
     def __init__(self, catalog: Catalog, pool: Pool, metrics: Metrics, places: int) -> None:
         self._catalog, self._pool, self._metrics, self._places = catalog, pool, metrics, places
@@ -38,7 +38,7 @@ class Dispatcher:
     def start(self, request: pb.TranslateRequest, caller: int) -> asyncio.Task[pb.TranslateResponse]:
         """Raises at once for a bad request or a full queue. Cancelling the task stops the work."""
         route = self._catalog.route(request)
-        needed = sum(1 + segment.ByteSize() // _BYTES_PER_PLACE for segment in request.segments)
+        needed = max(route.plans, 1) * sum(1 + segment.ByteSize() // _BYTES_PER_PLACE for segment in request.segments)
         limit = self._places if needed <= _SMALL_CALL_PLACES else max(int(_SHARE_FOR_LARGE_CALLS * self._places), 1)
         # A call larger than the whole queue fits an empty one, or no retry could ever succeed.
         needed = min(needed, limit)

@@ -29,6 +29,7 @@ class Route:
     glossary: str | None
     beam: int
     options: OptionSources
+    plans: int
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,10 @@ from phrasewright.search.protocol import Decoding, StepReply, StepRequest
 from phrasewright.service.messages import Usage
 
 
-class MeteredEngine:
-    def __init__(self, engine: CheckedEngine) -> None:
-        self._engine = engine
+class Meter:
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._usage = Usage()
-
-    def check(self) -> None:
-        self._engine.check()
-
-    def open(self) -> "_MeteredDecoding":
-        return _MeteredDecoding(self, self._engine.open())
 
     def record(self, request: StepRequest, engine_seconds: float, search_seconds: float) -> None:
         with self._lock:
@@ -36,10 +29,21 @@ class MeteredEngine:
         return usage
 
 
+class MeteredEngine:
+    def __init__(self, engine: CheckedEngine, meter: Meter) -> None:
+        self._engine, self._meter = engine, meter
+
+    def check(self) -> None:
+        self._engine.check()
+
+    def open(self) -> "_MeteredDecoding":
+        return _MeteredDecoding(self._meter, self._engine.open())
+
+
 class _MeteredDecoding:
     """The time between one reply and the next request is the search's."""
 
-    def __init__(self, meter: MeteredEngine, decoding: Decoding) -> None:
+    def __init__(self, meter: Meter, decoding: Decoding) -> None:
         self._meter, self._decoding = meter, decoding
         self._replied = time.perf_counter()
 

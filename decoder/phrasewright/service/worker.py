@@ -7,15 +7,16 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from multiprocessing.connection import Connection
 from typing import Any
 
+from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import CheckedEngine, Device
 from phrasewright.errors import InputError, PhrasewrightError, UnavailableError
 from phrasewright.service.logs import log_as_json
 from phrasewright.service.messages import Cancel, Done, Failed, Health, Report, Work, WorkerConfig
-from phrasewright.service.meter import MeteredEngine
+from phrasewright.service.meter import Meter, MeteredEngine
 from phrasewright.translator import Translator
 from phrasewright_client import wire
 from phrasewright_client.segments import Translation
@@ -28,9 +29,12 @@ _HEALTH_SECONDS = 0.5
 
 
 class _MeteredTranslator(Translator):
-    def _open_engine(self, device: Device, triton: str | None) -> CheckedEngine:
-        self.meter = MeteredEngine(super()._open_engine(device, triton))
-        return self.meter
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter()
+
+    def _open_engine(self, bundle: Bundle, device: Device, triton: str | None) -> CheckedEngine:
+        return MeteredEngine(super()._open_engine(bundle, device, triton), self.meter)
 
 
 def work(pipe: "Connection[Any, Any]", config: WorkerConfig) -> None:
@@ -85,6 +89,7 @@ class _Worker:
                 glossary=self._config.glossaries[route.glossary] if route.glossary else None,
                 beam=route.beam,
                 options=route.options,
+                plans=route.plans,
                 caller=work.caller,
             )
         except Exception as error:  # one segment must not take the process down

@@ -1,8 +1,8 @@
 """From a segment's string to its sentences and the copied stretches between them."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -35,6 +35,9 @@ class Prepared:
     @property
     def sentences(self) -> list[Sentence]:
         return [part for part in self.parts if isinstance(part, Sentence)]
+
+    def with_sentences(self, sentences: Iterator[Sentence]) -> "Prepared":
+        return replace(self, parts=[next(sentences) if isinstance(part, Sentence) else part for part in self.parts])
 
 
 def prepare(segment: Segment, glossaries: Sequence[Glossary], lexer: Lexer, direction: Direction) -> Prepared:

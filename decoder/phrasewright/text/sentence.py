@@ -1,6 +1,7 @@
 """One sentence of a segment: its atoms, and the form in which the search gets them."""
 
 from phrasewright.search.beam import Beam, Result
+from phrasewright.search.planning import Choice
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
@@ -35,6 +36,7 @@ class Sentence:
         self._retelling: Retelling | None = None
         self.source = self._build_source(Retelling())
         self._needs_care = False
+        self.choice: Choice = None
         self.result: Result | None = None
 
     def forced_atom(self, covers: int) -> Atom:
@@ -59,7 +61,8 @@ class Sentence:
         return self._retelling is None
 
     def beam(self, settings: Settings) -> Beam:
-        return Beam(self.source, self.direction.vocabulary, settings.second_try() if self._needs_care else settings)
+        settings = settings.second_try() if self._needs_care else settings
+        return Beam(self.source, self.direction.vocabulary, settings, choice=self.choice)
 
     def _build_source(self, retelling: Retelling) -> Source:
         builder = SourceBuilder(self.symbols, self.direction, self.respelled, retelling)

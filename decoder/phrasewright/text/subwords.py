@@ -15,7 +15,7 @@ from phrasewright.search.vocabulary import SPACE, UNKNOWN
 
 # A private-use character, which no vocabulary holds. Text encoded after it is glued to what came before.
 _GLUE = "\ue000"
-_CONTROL = re.compile(r"</?s>|<pad>|<eo[pd]>|>>\w+<<")
+_CONTROL = re.compile(r"</?s>|<pad>|<eo[cpd]>|<c\d+\.\d+>|>>\w+<<")
 
 
 class Subwords:

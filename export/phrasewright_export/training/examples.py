@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, repeat
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,10 @@ class Example:
     target: Ids  # with the end token
     links: Ids  # [links, 2]: a source token's place, and a target token's
 
+    def after(self, opening: list[int]) -> "Example":
+        target = np.concatenate([np.array(opening, np.int32), self.target])
+        return Example(self.source, target, self.links + np.array([0, len(opening)], np.int32))
+
 
 def encoder_for(folder: Path, checkpoint: Checkpoint, prefix: list[int]) -> Callable[[LinkedPair], Example]:
     source_subwords, target_subwords = load_subwords(folder, checkpoint.tokenizer)
@@ -57,18 +61,23 @@ def encoder_for(folder: Path, checkpoint: Checkpoint, prefix: list[int]) -> Call
 
 
 def write_examples(
-    folder: Path, pairs: Iterable[LinkedPair], encode: Callable[[LinkedPair], Example], max_length: int
+    folder: Path,
+    pairs: Iterable[LinkedPair],
+    encode: Callable[[LinkedPair], Example],
+    max_length: int,
+    openings: Iterable[list[int]] | None = None,
 ) -> int:
-    """Returns how many were kept."""
+    """`openings` has the tokens to put before each target. Returns how many pairs were kept."""
     folder.mkdir()
     counts = Counter[str]()
     with ExitStack() as stack:
         files = [stack.enter_context((folder / name).open("wb")) for name in (*_FIELDS, "sizes")]
-        for pair in tqdm(pairs, "Encoding", unit=" pairs", leave=False, disable=None):
+        opened = zip(pairs, repeat([]) if openings is None else openings, strict=False)
+        for pair, opening in tqdm(opened, "Encoding", unit=" pairs", leave=False, disable=None):
             if not pair[0] or not pair[1]:
                 counts["empty"] += 1
                 continue
-            example = encode(pair) if max(len(pair[0]), len(pair[1])) < max_length else None
+            example = encode(pair).after(opening) if max(len(pair[0]), len(pair[1])) < max_length else None
             if not example or max(len(example.source), len(example.target)) > max_length:
                 counts["overlong"] += 1
                 continue

@@ -2,6 +2,7 @@
 
 run.json      what was asked for
 work/         the starting checkpoint, the encoded corpus and the loop's state
+planner/      with --plan, the network that gives a structure its codes, and a report on them
 checkpoint/   the result, as transformers saves it, with its calibration
 bundle/
 """
@@ -34,14 +35,15 @@ from phrasewright_export.tables.learning import learn_table
 from phrasewright_export.training.empty_model import train_empty_model
 from phrasewright_export.training.examples import Examples, LinkedPair, encoder_for, write_examples
 from phrasewright_export.training.loop import Loop, Split
+from phrasewright_export.training.plans import PlanJob, learn_plans
 from phrasewright_export.training.processes import Process
 from phrasewright_export.training.recipe import Recipe
-from phrasewright_export.training.start import copy_model, write_new_model
+from phrasewright_export.training.start import add_code_tokens, copy_model, write_new_model
 from phrasewright_export.weights import Checkpoint
 
 log = logging.getLogger("phrasewright")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # written only for a run that plans
 
 _LEAST_PAIRS = 50
 _MOST_HELD_OUT = 1000
@@ -60,18 +62,20 @@ class Job:
     precision: Precision
     tokens_at_once: int
     with_table: bool
+    plan: PlanJob | None = None
 
 
 class _Record(BaseModel):
     """Files are known by their content, so a run can move to another machine."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int
     languages: tuple[str, str]
     corpus: list[str]
     validation: list[str]
     links: list[str]
     init: str | None
     recipe: Recipe
+    plan: list[str] = []
 
 
 def train(job: Job, process: Process) -> None:
@@ -104,7 +108,7 @@ def train(job: Job, process: Process) -> None:
 def _claim(job: Job) -> Iterator[None]:
     """Make sure that the folder is new, or holds this very run, and that no other process is at work in it."""
     path = job.folder / "run.json"
-    if not path.exists() and any(entry.name not in ("work", ".lock") for entry in job.folder.glob("*")):
+    if not path.exists() and any(entry.name not in ("work", "planner", ".lock") for entry in job.folder.glob("*")):
         raise InputError(f"{job.folder} holds other files; choose a new or empty folder")
     job.folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -126,12 +130,14 @@ def _record(job: Job) -> _Record:
         return [file_sha256(path) for part in corpus.parts for path in part] if corpus else []
 
     return _Record(
+        format_version=FORMAT_VERSION if job.plan else 1,
         languages=(job.corpus.source, job.corpus.target),
         corpus=digests(job.corpus),
         validation=digests(job.validation),
         links=list(map(file_sha256, job.links)),
         init=job.init,
         recipe=job.recipe,
+        plan=job.plan.identity() if job.plan else [],
     )
 
 
@@ -142,7 +148,9 @@ def _check_same(path: Path, record: _Record) -> None:
         raise InputError(f"{path} is damaged: {first_problem(error)}") from error
     if earlier.format_version > FORMAT_VERSION:
         raise InputError(f"{path}: run format {earlier.format_version} needs a newer Phrasewright")
-    then, now = (each.model_dump(exclude={"recipe"}) | each.recipe.model_dump() for each in (earlier, record))
+    then, now = (
+        each.model_dump(exclude={"recipe", "format_version"}) | each.recipe.model_dump() for each in (earlier, record)
+    )
     if changed := [name.replace("_", "-") for name in now if now[name] != then[name]]:
         raise InputError(
             f"{path.parent} holds a run that differs in {', '.join(changed)}; "
@@ -166,14 +174,21 @@ def _prepare(job: Job, folder: Path) -> None:
         copy_model(start, job.init, corpus)
     else:
         write_new_model(start, corpus, job.recipe)
+    openings: list[Iterable[list[int]] | None] = [None, None]
+    if job.plan:
+        codes = add_code_tokens(start, job.plan.settings, (corpus.source, corpus.target)).search_codes
+        corpora = [corpus, job.validation] if job.validation else [corpus]
+        for index, plans in enumerate(learn_plans(job.plan, corpora, job.folder / "planner", folder, job.recipe.seed)):
+            openings[index] = map(codes.opening, plans)
     checkpoint = load_checkpoint(start)
     prefix = choose_pair(checkpoint.languages, job.init or "", corpus.source, corpus.target).prefix
     encode, positions = encoder_for(start, checkpoint, prefix), checkpoint.decoder.positions
     max_length = job.recipe.max_length if positions is None else min(job.recipe.max_length, len(positions))
     pairs = linked_pairs(corpus, job.links) if job.links else _unlinked(corpus)
-    if (kept := write_examples(folder / "training", pairs, encode, max_length)) < _LEAST_PAIRS:
+    if (kept := write_examples(folder / "training", pairs, encode, max_length, openings[0])) < _LEAST_PAIRS:
         raise InputError(f"training needs {_LEAST_PAIRS} usable pairs or more, and the corpus has {kept}")
-    if job.validation and not write_examples(folder / "validation", _unlinked(job.validation), encode, max_length):
+    validation = job.validation and _unlinked(job.validation)
+    if validation and not write_examples(folder / "validation", validation, encode, max_length, openings[1]):
         raise InputError("the validation corpus has no usable pair")
 
 

@@ -12,11 +12,14 @@ import sentencepiece
 import torch
 import transformers
 
+from phrasewright.bundle import Planner
 from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus, reservoir
 from phrasewright.languages import ANY_LANGUAGE, base_language, choose_pair, fitting_pairs
+from phrasewright.text.subwords import load_subwords
 from phrasewright_export import t5
 from phrasewright_export.checkpoints import fetch_checkpoint, load_checkpoint
+from phrasewright_export.planning.learning import CodeSettings
 from phrasewright_export.training.recipe import Recipe
 
 log = logging.getLogger("phrasewright")
@@ -61,6 +64,7 @@ def copy_model(folder: Path, init: str, corpus: Corpus) -> None:
     origin = fetch_checkpoint(init)
     checkpoint = load_checkpoint(origin)
     model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(origin, dtype=torch.float32)
+    model.config.planner = None  # its old codes would mean nothing for the new targets
     for name, path in checkpoint.tokenizer_files.items():
         shutil.copyfile(path, folder / name)
     if (origin / "tokenizer_config.json").exists():
@@ -75,6 +79,30 @@ def copy_model(folder: Path, init: str, corpus: Corpus) -> None:
         tasks = {"translation_{}_to_{}".format(*pair): {"prefix": prefix} for pair, prefix in prefixes.items()}
         model.config.task_specific_params = tasks
     model.save_pretrained(folder)
+
+
+def add_code_tokens(folder: Path, settings: CodeSettings, languages: tuple[str, str]) -> Planner:
+    """They follow the subwords, where T5 has its sentinel tokens. A model without such spare rows grows."""
+    tokenizer = load_checkpoint(folder).tokenizer
+    first = len(load_subwords(folder, tokenizer)[1].pieces)
+    planner = Planner.numbered(first, settings.length, settings.values, languages)
+    model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    rows = model.get_output_embeddings().weight
+    if len(rows) <= planner.end_id:
+        is_shared = getattr(model.config, "share_encoder_decoder_embeddings", True)
+        (model.resize_token_embeddings if is_shared else model.resize_decoder_token_embeddings)(planner.end_id + 1)
+        torch.manual_seed(0)
+        with torch.no_grad():
+            for table in (model.get_decoder().embed_tokens, model.get_output_embeddings()):
+                table.weight[first:].normal_(0, float(table.weight[:first].std()))
+    if tokenizer.target_ids:
+        ids = json.loads((folder / tokenizer.target_ids).read_bytes())
+        names = [f"<c{code + 1}.{value + 1}>" for code in range(settings.length) for value in range(settings.values)]
+        ids |= {name: token for token, name in enumerate([*names, "<eoc>"], first)}
+        (folder / tokenizer.target_ids).write_text(json.dumps(ids), encoding="utf-8")
+    model.config.planner = planner.model_dump(mode="json", exclude={"variant"})
+    model.save_pretrained(folder)
+    return planner
 
 
 def _name_languages(folder: Path, corpus: Corpus) -> None:

@@ -9,6 +9,7 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from phrasewright.errors import InputError
 from phrasewright_client.segments import Link, Translation
@@ -48,19 +49,11 @@ class Journal:
 
     def get(self, key: str) -> Translation | None:
         """An earlier run's."""
-        if key not in self._earlier:
-            return None
-        record = json.loads(self._lines[key])
-        links = tuple(
-            Link(source and tuple(source), target and tuple(target), kind) for source, target, kind in record["links"]
-        )
-        return Translation(record["text"], record["score"], links, tuple(record["warnings"]))
+        return _translation(json.loads(self._lines[key])) if key in self._earlier else None
 
     def put(self, key: str, translation: Translation) -> None:
         if key not in self._lines:
-            links = [(link.source, link.target, link.kind) for link in translation.alignment]
-            fields = {"text": translation.text, "score": translation.score, "warnings": translation.warnings}
-            self._lines[key] = _line({"key": key, **fields, "links": links})
+            self._lines[key] = _line({"key": key, **_record(translation)})
             self._append(self._lines[key])
 
     def check_output(self) -> None:
@@ -107,6 +100,21 @@ class Journal:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _record(translation: Translation) -> dict[str, object]:
+    links = [(link.source, link.target, link.kind) for link in translation.alignment]
+    record = {"text": translation.text, "score": translation.score, "warnings": translation.warnings, "links": links}
+    planned = {"plan": translation.plan, "alternatives": list(map(_record, translation.alternatives))}
+    return {**record, **{name: value for name, value in planned.items() if value}}
+
+
+def _translation(record: dict[str, Any]) -> Translation:
+    links = tuple(
+        Link(source and tuple(source), target and tuple(target), kind) for source, target, kind in record["links"]
+    )
+    planned = record.get("plan", ""), tuple(map(_translation, record.get("alternatives", ())))
+    return Translation(record["text"], record["score"], links, tuple(record["warnings"]), *planned)
 
 
 def _line(record: object) -> bytes:

@@ -30,6 +30,11 @@ class Target:
     is_reviewed: bool = False
     translation: Translation | None = None  # None for a memory's
 
+    @property
+    def alternatives(self) -> Sequence[Translation]:
+        """The other plans' translations."""
+        return self.translation.alternatives[1:] if self.translation else ()
+
 
 Outcome = Target | str | None  # a new target, an error's message, or nothing to change
 

@@ -10,6 +10,7 @@ from phrasewright.languages import relabelled
 from phrasewright_client.segments import Segment
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
+ORIGIN = "phrasewright"  # of alternative translations
 
 _NATIVE_CODE = frozenset("bpt ept it ph".split())
 _WRAPPED_LINE = re.compile(r"(?s)<!\[CDATA\[.*?\]\]>|(?P<wrap>[ \t]*+\r?\n[ \t\r\n]*+)|[ \t]++")
@@ -104,9 +105,24 @@ class Xliff(Document):
             )
             start, _, tag = self.file.retagged(target, {**attributes, **language})
             return start, self.file.places[target].end, element_text(tag, content)
-        place, source_tag = self.file.places[source], self.file.start_tag(source)
-        prefix = source_tag[1 : source_tag.index(local_name(source))]
+        end = self.file.places[source].end
+        attributes = {"xml:space": source.get(f"{XML}space"), **attributes}
+        return end, end, self.indentation(source) + self.new_element("target", source, content, attributes)
+
+    def new_element(self, name: str, like: Element, content: str, attributes: Mapping[str, str | None]) -> str:
+        """In the namespace of `like`, and written as that is."""
+        source_tag = self.file.start_tag(like)
         declarations = "".join(re.findall(r"""\sxmlns(?::[\w.-]+)?\s*=\s*(?:"[^"]*"|'[^']*')""", source_tag))
-        tag = with_attributes(f"<{prefix}target{declarations}>", {"xml:space": source.get(f"{XML}space"), **attributes})
-        indentation = re.search(r"(?:\r?\n[ \t]*)?\Z", self.text[max(place.start - 200, 0) : place.start])
-        return place.end, place.end, (indentation[0] if indentation else "") + element_text(tag, content)
+        return element_text(with_attributes(f"<{self.prefix(like)}{name}{declarations}>", attributes), content)
+
+    def prefix(self, element: Element) -> str:
+        return "".join(re.split(r"[\s/>]", self.file.start_tag(element)[1:], maxsplit=1)[0].rpartition(":")[:2])
+
+    def indentation(self, element: Element) -> str:
+        start = self.file.places[element].start
+        found = re.search(r"\r?\n[ \t]*\Z", self.text[max(start - 200, 0) : start])
+        return found[0] if found else ""
+
+    def removal(self, element: Element) -> Edit:
+        place = self.file.places[element]
+        return place.start - len(self.indentation(element)), place.end, ""

@@ -5,9 +5,10 @@ from functools import partial
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Edit, Outcome, Target, Unit, edited
-from phrasewright.files.formats.xliff import XML, Xliff, has_content
+from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, has_content
 from phrasewright.files.xml_file import XmlFile, element_text
 from phrasewright.languages import relabelled
+from phrasewright_client.segments import Translation
 
 _NOT_BEGUN = ("new", "needs-translation")
 _MACHINE = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
@@ -71,6 +72,21 @@ class Xliff1(Xliff):
             content = edited(self.text, edits, places[segmented].inner_start, places[segmented].inner_end)
         is_reviewed = len(new) == len(outcomes) and all(target.is_reviewed for target in new)
         last = source if segmented is None else segmented
-        yield self.put_target(last, self.child(unit, "target"), content, _REUSED if is_reviewed else _MACHINE)
+        start, end, target = self.put_target(
+            last, self.child(unit, "target"), content, _REUSED if is_reviewed else _MACHINE
+        )
+        for (part, _), outcome in zip(parts, outcomes, strict=True):
+            if isinstance(outcome, Target):
+                target += "".join(self._alternative(source, part, each) for each in outcome.alternatives)
+                for old in unit.iterfind(f"{{*}}alt-trans[@origin='{ORIGIN}']"):
+                    yield from [self.removal(old)] if old.get("mid") == part.get("mid") else ()
+        yield start, end, target
         if unit.get("approved") == "yes":
             yield self.file.retagged(unit, {"approved": "no"})
+
+    def _alternative(self, source: Element, part: Element, translation: Translation) -> str:
+        content = self.new_element("source", source, self.file.inner(part), {})
+        content += self.new_element("target", source, translation.text, {"xml:lang": self.to})
+        attributes = {"mid": part.get("mid"), "origin": ORIGIN, "extradata": f"plan {translation.plan}"}
+        attributes["xml:space"] = source.get(f"{XML}space")
+        return self.indentation(source) + self.new_element("alt-trans", source, content, attributes)

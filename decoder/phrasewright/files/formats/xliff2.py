@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import count
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Edit, Outcome, Target, Unit
-from phrasewright.files.formats.xliff import Xliff, has_content
-from phrasewright.files.xml_file import XmlFile, local_name
+from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, has_content
+from phrasewright.files.xml_file import XmlFile, element_text, local_name, with_attributes
 from phrasewright.languages import relabelled
+from phrasewright_client.segments import Translation
 
 _MACHINE = "phrasewright:machine-translation"
+_MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
 
 
 class Xliff2(Xliff):
@@ -49,11 +52,46 @@ class Xliff2(Xliff):
         # Once every target is new, the order that a translator gave the old ones means nothing.
         is_all_new = bool(parts) and all(isinstance(outcome, Target) for outcome in outcomes)
         attributes: dict[str, str | None] = {"order": None} if is_all_new else {}
+        taken = {element.get("id") for element in unit.iter()}
+        new_ids = (name for number in count(1) if (name := f"s{number}") not in taken)
+        matches: dict[str, list[str]] = {}  # by the reference to their segment
         for (part, source), outcome in zip(parts, outcomes, strict=True):
             if isinstance(outcome, Target):
                 state = {"state": "translated", "subState": None if outcome.is_reviewed else _MACHINE}
+                name = state["id"] = part.get("id") or (next(new_ids) if outcome.alternatives else None)
+                matches[f"#{name}"] = [self._match(unit, source, f"#{name}", each) for each in outcome.alternatives]
                 yield self.file.retagged(part, state)
                 yield self.put_target(source, self.child(part, "target"), outcome.text, attributes)
+        yield from self._put_matches(unit, matches)
         for other in set(unit) - {part for part, _ in parts} if is_all_new else ():
             if (target := self.child(other, "target")) is not None:
                 yield self.file.retagged(target, attributes)
+
+    def _match(self, unit: Element, source: Element, reference: str, translation: Translation) -> str:
+        """A candidate of the Translation Candidates module. Its codes need their own copy of the original data."""
+        data, content = self.child(unit, "originalData"), ""
+        if data is not None and "dataRef" in translation.text:
+            content = self.text[self.file.places[data].start : self.file.places[data].end]
+        for name, text in (("source", self.file.inner(source)), ("target", translation.text)):
+            content += self.new_element(name, source, text, {"xml:space": source.get(f"{XML}space")})
+        core = {f"xmlns:{self.prefix(source)}".rstrip(":"): source.tag[1:].partition("}")[0]}
+        kind = {"type": "mt", "subType": f"{ORIGIN}:plan-{translation.plan.replace(' ', '_')}", "origin": ORIGIN}
+        return element_text(
+            with_attributes("<mtc:match>", {"ref": reference, **kind, **core, "xmlns:mtc": _MATCHES}), content
+        )
+
+    def _put_matches(self, unit: Element, matches: dict[str, list[str]]) -> Iterator[Edit]:
+        """They replace those of an earlier run. A unit may hold one list of them, which may not be empty."""
+        indentation, listed = self.indentation(unit[0]) if len(unit) else "", unit.find(f"{{{_MATCHES}}}matches")
+        new = "".join(f"{indentation}{' ' * 2 * bool(indentation)}{each}" for all in matches.values() for each in all)
+        if listed is None:
+            start = self.file.places[unit].inner_start
+            wrapped = f'{indentation}<mtc:matches xmlns:mtc="{_MATCHES}">{new}{indentation}</mtc:matches>'
+            yield from [(start, start, wrapped)] if new else ()
+            return
+        old = [match for match in listed if match.get("origin") == ORIGIN and match.get("ref") in matches]
+        if old and len(old) == len(listed) and not new:
+            yield self.removal(listed)
+        elif len(listed):
+            yield from map(self.removal, old)
+            yield self.file.places[listed[-1]].end, self.file.places[listed[-1]].end, new
