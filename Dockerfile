@@ -16,11 +16,11 @@ FROM build AS build-cuda
 RUN pip uninstall --yes onnxruntime && pip install "onnxruntime-gpu[cuda,cudnn]"
 
 FROM python:3.11-slim-bookworm AS base
-# A new named volume takes its owner from this folder.
-RUN useradd --uid 1000 --home-dir /tmp phrasewright && install -d -o 1000 -g 1000 /models
+# A new named volume takes its owner from the folder that it is mounted on.
+RUN useradd --uid 1000 --home-dir /tmp phrasewright && install -d -o 1000 -g 1000 /models /glossary-store
 ENV PATH=/opt/phrasewright/bin:$PATH HOME=/tmp PYTHONUNBUFFERED=1
 USER 1000:1000
-EXPOSE 50051 9090
+EXPOSE 50051 8080 9090
 ENTRYPOINT ["phrasewright"]
 CMD ["serve", "--listen=0.0.0.0:50051", "--metrics=0.0.0.0:9090"]
 

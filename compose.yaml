@@ -1,5 +1,5 @@
 # Triton on one GPU, and the decoder in front of it: docker compose up --build
-# After changing MODEL, `docker compose down --volumes` discards the old export.
+# After changing MODEL, discard the old export: docker compose down && docker volume rm phrasewright_models
 name: phrasewright
 
 x-confined: &confined
@@ -44,10 +44,17 @@ services:
   decoder:
     <<: *confined
     build: {context: ., target: cpu}
-    command: [serve, "--listen=0.0.0.0:50051", "--metrics=0.0.0.0:9090", --model=/models/bundle, "--triton=triton:8001"]
-    volumes: ["models:/models:ro"]
+    command:
+      - serve
+      - --listen=0.0.0.0:50051
+      - --http=0.0.0.0:8080
+      - --metrics=0.0.0.0:9090
+      - --model=/models/bundle
+      - --triton=triton:8001
+      - --glossary-store=/glossary-store
+    volumes: ["models:/models:ro", "glossaries:/glossary-store"]
     networks: [default, engine]
-    ports: ["127.0.0.1:50051:50051", "127.0.0.1:9090:9090"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080", "127.0.0.1:9090:9090"]
     depends_on:
       triton: {condition: service_healthy}
     healthcheck:
@@ -61,3 +68,4 @@ networks:
   engine: {internal: true}
 volumes:
   models: {}
+  glossaries: {}

@@ -27,6 +27,7 @@ def private_cache(tmp_path_factory):
     """Bundles are built by the code under test, never taken from the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PHRASEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PHRASEWRIGHT_GLOSSARY_STORE", str(tmp_path_factory.mktemp("store")))
         yield
 
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+import ssl
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import httpx
 import pytest
 import trustme
 import yaml
@@ -22,6 +24,8 @@ SECURED = {
     "device": "cpu",
     "decoder": {"processes": 1, "patterns": [r"\$\(HOME\)|§§\w+$"]},
     "glossaries": {"files": {"house.csv": "door,Pforte\n"}},
+    "http": {"enabled": True, "glossary": "de=house"},
+    "glossaryStore": {"volume": {"persistentVolumeClaim": {"claimName": "store"}}},
     "tls": {"secret": "tls"},
     "tokens": {"secret": "tokens"},
     "monitoring": {"alerts": True, "dashboard": True},
@@ -38,7 +42,7 @@ def template(objects, kind):
 
 @pytest.fixture(scope="module")
 def secrets(tmp_path_factory):
-    folders = {name: tmp_path_factory.mktemp(name) for name in ("tls", "tokens")}
+    folders = {name: tmp_path_factory.mktemp(name) for name in ("tls", "tokens", "store")}
     authority = trustme.CA()
     issued = authority.issue_cert("localhost", "mt-phrasewright.l10n.svc")
     authority.cert_pem.write_to_path(folders["tls"] / "ca.crt")
@@ -74,6 +78,16 @@ def test_it_translates_through_triton_under_tls_and_tokens(pod, client, secrets)
     tls = Tls((secrets["tls"] / "ca.crt").read_bytes())
     with Client(pod.address("grpc"), tls=tls) as stranger, pytest.raises(ServiceError, match="UNAUTHENTICATED"):
         stranger.list_models()
+
+
+def test_the_http_apis_use_the_same_tls_and_tokens(pod, secrets):
+    trust = ssl.create_default_context(cafile=secrets["tls"] / "ca.crt")
+    with httpx.Client(base_url=f"https://{pod.address('http')}", verify=trust, trust_env=False, timeout=60) as http:
+        body = {"q": "Close the door.", "target": "de"}
+        assert http.post("/translate", json=body).status_code == 403
+        assert "Pforte" in http.post("/translate", json=body | {"api_key": "another"}).json()["translatedText"]
+        new = {"auth_key": "another", "name": "n", "source_lang": "en", "target_lang": "de", "entries": "a\tb"}
+        assert (secrets["store"] / f"{http.post('/v2/glossaries', data=new).json()['glossary_id']}.jsonl").exists()
 
 
 def test_every_probe_passes(pod):

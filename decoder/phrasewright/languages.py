@@ -87,6 +87,11 @@ def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
     return min(variants, key=lambda code: _distance(asked, code), default=None)
 
 
+def language_name(code: str) -> str:
+    """In English."""
+    return str(Locale("en").languages.get(base_language(code), code)) + "".join(f" ({r})" for r in code.split("-")[1:])
+
+
 def language_named(name: str) -> str:
     """The code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
     english = Locale("en")

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -77,7 +77,7 @@ class Translator:
         schedule = partial(Scheduler, workers=threads or min(usable_cores(), 8), capacity=capacity)
         self._scheduler = schedule(self._engine)
         planned = replace(self._bundle, manifest=self._bundle.manifest.planned())
-        self._open_planned = lambda: schedule(self._open_engine(planned, device, triton))
+        self._open_planned: Callable[[], Scheduler] = lambda: schedule(self._open_engine(planned, device, triton))
         self._planned_scheduler = self._scheduler if self._bundle.manifest.own_codes else None
         self._opening = threading.Lock()
 

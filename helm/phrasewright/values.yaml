@@ -77,6 +77,20 @@ service:
   port: 50051
   annotations: {}
 
+# LibreTranslate's and DeepL's APIs and the page to try them, on the same Service, with the same TLS and tokens.
+http:
+  enabled: false
+  port: 8080
+  glossary: ""  # for requests that name none: a glossary's name, or LANG=NAME, with commas between several
+  ingress:
+    host: ""  # set it to get an Ingress
+    className: ""
+    tlsSecret: ""
+    annotations: {}
+# Where DeepL's clients store glossaries: a volume source that all replicas can write to. Without one, they cannot.
+glossaryStore:
+  volume: {}
+
 tls:
   secret: ""  # with tls.crt and tls.key, and for `helm test` ca.crt
   clientCaSecret: ""  # with ca.crt; clients then need certificates

@@ -1,4 +1,4 @@
-"""Serve translation over gRPC."""
+"""Serve translation over gRPC, and over LibreTranslate's and DeepL's HTTP APIs."""
 
 import argparse
 import asyncio
@@ -6,13 +6,15 @@ import logging
 import re
 from pathlib import Path
 
+import platformdirs
+
 from phrasewright.bundle import Bundle
 from phrasewright.cli.arguments import add_engine, add_placeholders, address, positive
 from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.engine.choice import default_precision
 from phrasewright.errors import InputError
 from phrasewright.files.glossaries import glossary_files, read_glossary
-from phrasewright.languages import likely_source
+from phrasewright.languages import base_language, likely_source
 from phrasewright.resolve import DEFAULT_MODEL, resolve_model
 from phrasewright.text.glossary import Glossary
 from phrasewright.translator import usable_cores
@@ -20,13 +22,17 @@ from phrasewright.translator import usable_cores
 log = logging.getLogger("phrasewright")
 
 
+def _count(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Each option can also come from the environment: --max-queue from PHRASEWRIGHT_MAX_QUEUE."
     place = {"type": address, "metavar": "HOST:PORT"}
     for flag, default, description in (
         ("--listen", "127.0.0.1:50051", "gRPC (default: %(default)s)"),
-        ("--http", None, "/metrics, /livez and /readyz, with the same TLS as gRPC"),
-        ("--metrics", None, "the same three, always in plain HTTP"),
+        ("--http", None, "the HTTP APIs, a page to try them, and the routes of --metrics; with the same TLS as gRPC"),
+        ("--metrics", None, "/metrics, /livez and /readyz, always in plain HTTP"),
     ):
         parser.add_argument(flag, default=default, help=description, **place)  # type: ignore[arg-type]
     parser.add_argument(
@@ -34,6 +40,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--glossary", action="append", metavar="[NAME=]FILE", help="repeatable, or a folder; named after its file"
+    )
+    parser.add_argument(
+        "--default-glossary",
+        action="append",
+        metavar="[LANG=]NAME",
+        help="a loaded or stored glossary, for HTTP requests that name none; repeatable, by target language",
+    )
+    parser.add_argument(
+        "--glossary-store",
+        type=Path,
+        metavar="FOLDER",
+        help="for glossaries that clients create (default: in your data folder)",
+    )
+    parser.add_argument(
+        "--max-stored-glossaries", type=_count, default=1000, metavar="N", help="0 stores none (default: %(default)s)"
     )
     add_engine(parser)
     add_placeholders(parser)
@@ -56,6 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
     from phrasewright.service.logs import log_as_json
     from phrasewright.service.messages import WorkerConfig
     from phrasewright.service.server import Service, ServiceConfig
+    from phrasewright.service.store import GlossaryStore
 
     log_as_json()
     tls = None
@@ -66,6 +88,16 @@ def run(arguments: argparse.Namespace) -> int:
     tokens, bundles = Tokens(arguments.token_file), _bundles(arguments)
     languages = [(pair.source, pair.target) for bundle in bundles.values() for pair in bundle.manifest.languages]
     glossaries = _glossaries(arguments, likely_source(languages))
+    folder = arguments.glossary_store or platformdirs.user_data_path("phrasewright") / "glossaries"
+    store = GlossaryStore(folder, arguments.max_stored_glossaries)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"--glossary-store: {folder} is not a folder")
+    defaults = {base_language(to or ""): name for to, name in map(_split_name, arguments.default_glossary or [])}
+    for name in set(defaults.values()) - glossaries.keys():
+        try:
+            store.find(name)
+        except InputError as error:
+            raise InputError(f"--default-glossary: {error}; --glossary loads a file under its name") from error
     config = ServiceConfig(
         listen=arguments.listen,
         http=arguments.http,
@@ -73,9 +105,11 @@ def run(arguments: argparse.Namespace) -> int:
         tls=tls,
         tokens=tokens,
         bundles=bundles,
+        default_glossaries=defaults,
         worker=WorkerConfig(
             bundles={name: bundle.folder for name, bundle in bundles.items()},
             glossaries=glossaries,
+            store=store,
             device=arguments.device,
             triton=arguments.triton,
             threads=arguments.threads,

@@ -14,6 +14,14 @@ from phrasewright_client.segments import Segment, Translation
 
 MAX_ROWS = 5000
 
+_FILES = resources.files("phrasewright.files")
+_LEGEND = {
+    "term": "term",
+    "tag": "<tag>",
+    "placeholder": "{placeholder}",
+    "insertion": "insertion",
+    "omission": "omission",
+}
 _TAG = re.compile(r"(</?[A-Za-z][^<>]*>|\[/?[a-z_]+(?:=[^\[\]]*)?\])")
 _LOW_SCORE = -0.8  # for each word
 _LONG_WORD = 6
@@ -63,6 +71,19 @@ def table_rows(place: str, language: str, segment: Segment, translation: Transla
     return "".join(rows)
 
 
+def page_parts(more_script: str = "") -> dict[str, str]:
+    """What a page needs around its rows. The policy lets it load nothing, and run only this script."""
+    script = _FILES.joinpath("review.js").read_text("utf-8") + more_script
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    keys = (f'<span class="{kind}">{html.escape(sample)}</span>' for kind, sample in _LEGEND.items())
+    return {
+        "style": _FILES.joinpath("review.css").read_text("utf-8"),
+        "script": script,
+        "policy": f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'",
+        "legend": f"<p>{' · '.join(keys)}</p>",
+    }
+
+
 class ReviewPage:
     """It keeps the most doubtful rows, so its memory is bounded."""
 
@@ -78,11 +99,9 @@ class ReviewPage:
             heapq.heappop(self._rows)
 
     def render(self) -> bytes:
-        template = resources.files("phrasewright.files").joinpath("review.html").read_text("utf-8")
-        script = template.partition("<script>")[2].partition("</script>")[0]
         shown = f"The {MAX_ROWS:,} most doubtful of " if self._count > MAX_ROWS else ""
-        page = Template(template).substitute(
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        page = Template(_FILES.joinpath("review.html").read_text("utf-8")).substitute(
+            page_parts(),
             summary=f"{shown}{self._count:,} machine-translated segment{'s' * (self._count != 1)}",
             rows="\n".join(row for _, row in sorted(self._rows, key=lambda row: (-row[0], row[1]))),
         )

@@ -9,11 +9,8 @@ from typing import Any
 
 import grpc
 
-from phrasewright.errors import InputError, PhrasewrightError
-
-
-class UnauthenticatedError(PhrasewrightError):
-    """The call has no valid token."""
+from phrasewright.errors import InputError
+from phrasewright.service.statuses import UnauthenticatedError
 
 
 class Tokens:
@@ -28,14 +25,18 @@ class Tokens:
         if file and not self._tokens:
             raise InputError(f"{file} holds no token; write one on each line")
 
+    def __bool__(self) -> bool:
+        return bool(self._tokens)
+
     def check(self, metadata: Iterable[Any]) -> None:
-        if not self._tokens:
-            return
         header = next((str(value) for key, value in metadata if key == "authorization"), "")
         scheme, _, offered = header.partition(" ")
-        matches = [hmac.compare_digest(offered.strip().encode(), token) for token in self._tokens]
-        if scheme.lower() != "bearer" or not any(matches):
-            raise UnauthenticatedError("a valid bearer token is required")
+        self.check_any([offered] if scheme.lower() == "bearer" else [], "bearer token")
+
+    def check_any(self, offered: Iterable[str], name: str = "API key") -> None:
+        matches = [hmac.compare_digest(text.strip().encode(), token) for text in offered for token in self._tokens]
+        if self._tokens and not any(matches):
+            raise UnauthenticatedError(f"a valid {name} is required")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,16 @@
-"""The models and glossaries that were loaded at start. A request chooses among them by name, and can add none."""
+"""The models and glossaries on offer. A request chooses among them by name."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from phrasewright.alternatives import check_plans
 from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
-from phrasewright.languages import fitting_pairs
+from phrasewright.languages import ANY_LANGUAGE, base_language, fitting_pairs
 from phrasewright.service.messages import Route
+from phrasewright.service.statuses import UnknownNameError
+from phrasewright.service.store import MAX_NAME_BYTES, GlossaryStore
 from phrasewright.translator import DEFAULT_BEAM, search_settings
 from phrasewright_client import wire
 from phrasewright_client.v1 import translation_pb2 as pb
@@ -15,19 +19,18 @@ from phrasewright_client.v1 import translation_pb2 as pb
 _LONGEST_NAME = 200
 
 
-class UnknownNameError(InputError):
-    """No model or glossary has this name."""
-
-
 class Catalog:
-    def __init__(self, bundles: dict[str, Bundle], glossaries: Collection[str]) -> None:
-        self._bundles, self._glossaries = bundles, glossaries
+    """`defaults` has the glossary for HTTP requests that name none, by target language, or under "" for any."""
 
-    def route(self, request: pb.TranslateRequest) -> Route:
-        if (
-            max(map(len, (request.model, request.glossary, request.source_language, request.target_language)))
-            > _LONGEST_NAME
-        ):
+    def __init__(
+        self, bundles: dict[str, Bundle], glossaries: Collection[str], store: GlossaryStore, defaults: dict[str, str]
+    ) -> None:
+        self._bundles, self._glossaries, self.store, self._defaults = bundles, glossaries, store, defaults
+        pairs = ((pair.source, pair.target) for bundle in bundles.values() for pair in bundle.manifest.languages)
+        self.languages = [pair for pair in dict.fromkeys(pairs) if ANY_LANGUAGE not in pair]
+
+    async def route(self, request: pb.TranslateRequest) -> Route:
+        if max(map(len, (request.model, request.source_language, request.target_language))) > _LONGEST_NAME:
             raise InputError(f"a name or language has more than {_LONGEST_NAME} characters")
         if not request.target_language:
             raise InputError("target_language is required")
@@ -35,24 +38,42 @@ class Catalog:
             raise InputError(f"the call has {len(request.segments):,} segments; the limit is {wire.MAX_SEGMENTS:,}")
         if request.model and request.model not in self._bundles:
             raise UnknownNameError(f"no model is named {request.model!r}; there are: {', '.join(self._bundles)}")
-        if request.glossary and request.glossary not in self._glossaries:
-            raise UnknownNameError(f"no glossary is named {request.glossary!r}; ListModels gives the names")
-        model = request.model or self._model_for(request.source_language, request.target_language)
+        model = request.model or self.model_for(request.source_language, request.target_language)
         bundle = self._bundles[model]
         pair = bundle.pair(request.source_language, request.target_language)
         beam, options = request.beam or DEFAULT_BEAM, wire.read_option_sources(request.option_sources)
         search_settings(bundle, pair.source, pair.target, beam, options)
         check_plans(bundle, pair.source, pair.target, request.plans)
-        return Route(model, pair.source, pair.target, request.glossary or None, beam, options, request.plans)
+        route = Route(model, pair.source, pair.target, beam, options, request.plans)
+        return await self.with_glossaries(route, [request.glossary] if request.glossary else [])
 
-    def listing(self) -> pb.ListModelsResponse:
-        response = pb.ListModelsResponse(glossaries=self._glossaries)
+    async def with_glossaries(self, route: Route, names: Sequence[str], or_default: bool = False) -> Route:
+        """A name is that of a loaded glossary, or the id or name of a stored one."""
+        languages = base_language(route.source), base_language(route.target)
+        default = self._defaults.get(languages[1], self._defaults.get("")) if or_default and not names else None
+        names = [default] if default else names
+        if any(len(name) > MAX_NAME_BYTES for name in names):
+            raise InputError(f"a glossary's name has more than {MAX_NAME_BYTES:,} characters")
+        if len(names) == 1 and names[0] in self._glossaries:
+            return replace(route, glossary=names[0])
+        headings = [await asyncio.to_thread(self.store.find, name) for name in names]
+        for heading in headings:
+            if languages not in heading.languages and not default:
+                raise InputError("the glossary {!r} has no dictionary from {} to {}".format(heading.name, *languages))
+        return replace(route, stored=tuple((heading.id, heading.revision) for heading in headings))
+
+    def can_plan(self, route: Route) -> bool:
+        return self._bundles[route.model].planner(route.source, route.target) is not None
+
+    async def listing(self) -> pb.ListModelsResponse:
+        stored = await asyncio.to_thread(self.store.headings)
+        response = pb.ListModelsResponse(glossaries=[*self._glossaries, *(heading.id for heading in stored)])
         for name, bundle in self._bundles.items():
             pairs = [pb.LanguagePair(source=pair.source, target=pair.target) for pair in bundle.manifest.languages]
             response.models.add(name=name, language_pairs=pairs, fingerprint=bundle.manifest.fingerprint)
         return response
 
-    def _model_for(self, source: str, target: str) -> str:
+    def model_for(self, source: str, target: str) -> str:
         by_name = {name: bundle.manifest.languages for name, bundle in self._bundles.items()}
         fitting = [(name, pair) for name, pairs in by_name.items() for pair in fitting_pairs(pairs, source, target)]
         offered = ", ".join(dict.fromkeys(f"{p.source} to {p.target}" for pairs in by_name.values() for p in pairs))
@@ -60,5 +81,7 @@ class Catalog:
             asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
             raise InputError(f"unknown language: no model translates {asked}; there are {offered}")
         if not source and len({pair.source for _, pair in fitting}) > 1:
-            raise InputError(f"source_language is needed; there are {offered}")
+            raise InputError(
+                f"the source language is needed (source_language, source or source_lang); there are {offered}"
+            )
         return fitting[0][0]

@@ -3,12 +3,12 @@
 import asyncio
 import itertools
 from collections import deque
+from collections.abc import Iterator, Sequence
 
-from phrasewright.errors import PhrasewrightError
-from phrasewright.service.catalog import Catalog
 from phrasewright.service.messages import Route
 from phrasewright.service.metrics import Metrics
 from phrasewright.service.pool import Pool
+from phrasewright.service.statuses import OverloadedError
 from phrasewright_client import wire
 from phrasewright_client.v1 import translation_pb2 as pb
 
@@ -20,32 +20,27 @@ _SMALL_CALL_PLACES = 16
 _SHARE_FOR_LARGE_CALLS = 0.9
 
 
-class OverloadedError(PhrasewrightError):
-    """The queue has no room for this call."""
-
-
 class Dispatcher:
     """A segment takes one place in the queue, and one more for each full thousand bytes; that for each plan."""
 
-    def __init__(self, catalog: Catalog, pool: Pool, metrics: Metrics, places: int) -> None:
-        self._catalog, self._pool, self._metrics, self._places = catalog, pool, metrics, places
+    def __init__(self, pool: Pool, metrics: Metrics, places: int) -> None:
+        self._pool, self._metrics, self._places = pool, metrics, places
         self._taken = 0
         self._callers = itertools.count(1)
 
     def new_caller(self) -> int:
         return next(self._callers)
 
-    def start(self, request: pb.TranslateRequest, caller: int) -> asyncio.Task[pb.TranslateResponse]:
-        """Raises at once for a bad request or a full queue. Cancelling the task stops the work."""
-        route = self._catalog.route(request)
-        needed = max(route.plans, 1) * sum(1 + segment.ByteSize() // _BYTES_PER_PLACE for segment in request.segments)
+    def start(self, route: Route, segments: Sequence[pb.Segment], caller: int) -> asyncio.Task[pb.TranslateResponse]:
+        """Raises at once for a full queue. Cancelling the task stops the work."""
+        needed = max(route.plans, 1) * sum(1 + segment.ByteSize() // _BYTES_PER_PLACE for segment in segments)
         limit = self._places if needed <= _SMALL_CALL_PLACES else max(int(_SHARE_FOR_LARGE_CALLS * self._places), 1)
         # A call larger than the whole queue fits an empty one, or no retry could ever succeed.
         needed = min(needed, limit)
         if self._taken + needed > limit:
             raise OverloadedError(f"the queue is full ({self._taken:,} of {self._places:,} places); try again later")
         self._take(needed)
-        task = asyncio.create_task(self._translate(request, route, caller))
+        task = asyncio.create_task(self._translate(route, iter(segments), caller))
         task.add_done_callback(lambda _: self._take(-needed))
         return task
 
@@ -53,10 +48,9 @@ class Dispatcher:
         self._taken += places
         self._metrics.queue_depth.set(self._taken)
 
-    async def _translate(self, request: pb.TranslateRequest, route: Route, caller: int) -> pb.TranslateResponse:
+    async def _translate(self, route: Route, segments: Iterator[pb.Segment], caller: int) -> pb.TranslateResponse:
         response = pb.TranslateResponse()
         running: deque[asyncio.Future[pb.Result]] = deque()
-        segments = iter(request.segments)
         try:
             while True:
                 for segment in itertools.islice(segments, WINDOW - len(running)):

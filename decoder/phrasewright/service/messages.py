@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from phrasewright.engine.choice import Device
+from phrasewright.service.store import GlossaryStore
 from phrasewright.text.glossary import Glossary
+from phrasewright.text.reading import USUAL, Reading
 from phrasewright_client.segments import OptionSources, Segment
 
 
@@ -12,6 +14,7 @@ from phrasewright_client.segments import OptionSources, Segment
 class WorkerConfig:
     bundles: dict[str, Path]
     glossaries: dict[str, Glossary]
+    store: GlossaryStore
     device: Device
     triton: str | None
     threads: int
@@ -26,10 +29,12 @@ class Route:
     model: str
     source: str
     target: str
-    glossary: str | None
     beam: int
     options: OptionSources
     plans: int
+    glossary: str | None = None
+    stored: tuple[tuple[str, str], ...] = ()  # stored glossaries, by id and revision
+    reading: Reading = USUAL
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
 """Prometheus metrics. The search processes report to the front one, so a scrape covers them all."""
 
+import logging
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from phrasewright.service.messages import Usage
 from phrasewright_client.v1 import translation_pb2 as pb
+
+log = logging.getLogger("phrasewright")
 
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 _SENTENCES = (1, 2, 4, 8, 16, 32, 64, 128, 256)
@@ -36,6 +40,7 @@ class Metrics:
     def add_call(self, method: str, status: str, seconds: float) -> None:
         self._calls.labels(method, status).inc()
         self._latency.labels(method).observe(seconds)
+        log.info("call", extra={"method": method, "status": status, "seconds": round(seconds, 4)})
 
     def add_result(self, model: str, result: pb.Result) -> None:
         self._segments.labels(model, "translated" if result.HasField("translation") else "refused").inc()

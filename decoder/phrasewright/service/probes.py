@@ -1,7 +1,6 @@
 """/livez, /readyz and /metrics over HTTP, since Kubernetes' gRPC probes carry no credentials."""
 
 import socket
-import ssl
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,11 +12,11 @@ from phrasewright.errors import InputError
 
 class _Server(ThreadingHTTPServer):
     def handle_error(self, request: object, client_address: object) -> None:
-        """A client that hangs up or fails its handshake is no news."""
+        """A client that hangs up is no news."""
 
 
 def start_probes(
-    address: str, checks: dict[str, Callable[[], bool]], registry: CollectorRegistry, tls: ssl.SSLContext | None
+    address: str, checks: dict[str, Callable[[], bool]], registry: CollectorRegistry
 ) -> ThreadingHTTPServer:
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
@@ -47,7 +46,5 @@ def start_probes(
         server = Server((host.strip("[]"), int(port)), Handler)
     except OSError as error:
         raise InputError(f"cannot listen on {address}: {error.strerror}") from error
-    if tls:
-        server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server

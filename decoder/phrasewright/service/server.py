@@ -21,6 +21,8 @@ from phrasewright.service.metrics import Metrics
 from phrasewright.service.pool import Pool
 from phrasewright.service.probes import start_probes
 from phrasewright.service.servicer import Servicer
+from phrasewright.service.web.app import WebServer, application
+from phrasewright.service.web.calls import Backend
 from phrasewright_client import wire
 from phrasewright_client.v1 import translation_pb2 as pb
 from phrasewright_client.v1.translation_pb2_grpc import add_TranslationServiceServicer_to_server
@@ -45,6 +47,7 @@ class ServiceConfig:
     tls: ServerTls | None
     tokens: Tokens
     bundles: dict[str, Bundle]
+    default_glossaries: dict[str, str]
     worker: WorkerConfig
     processes: int
     queue_places: int
@@ -67,11 +70,22 @@ class Service:
         for number in (signal.SIGINT, signal.SIGTERM):
             self._loop.add_signal_handler(number, self._stop)
         async with AsyncExitStack() as stack:
-            addresses = self._start_http(stack)
+            addresses = self._start_probes(stack)
+            tls = config.tls.context() if config.tls else None
             pool = Pool(config.worker, config.processes, self._metrics, self._changed.set)
             stack.callback(pool.close)
             await self._set_ready(False)
-            server, addresses["grpc"] = await self._start_grpc(pool)
+            catalog = Catalog(
+                config.bundles, list(config.worker.glossaries), config.worker.store, config.default_glossaries
+            )
+            dispatcher = Dispatcher(pool, self._metrics, config.queue_places)
+            web = None
+            if config.http:
+                backend = Backend(catalog, dispatcher, config.tokens, self._metrics, self._stopping)
+                web = WebServer(application(backend, lambda: self._is_ready), config.http, tls)
+                stack.push_async_callback(web.stop, 0)
+                addresses["http"] = _with_port(config.http, web.port)
+            server, addresses["grpc"] = await self._start_grpc(catalog, dispatcher)
             log.info("listening", extra=addresses)
 
             while not self._stopping.done() and not pool.fatal_problem:
@@ -79,7 +93,10 @@ class Service:
                 self._changed.clear()
                 await self._set_ready(pool.is_ready and not self._stopping.done())
             log.info("draining")
-            await server.stop(0 if pool.fatal_problem else config.drain_seconds)
+            deadline = self._loop.time() + (0 if pool.fatal_problem else config.drain_seconds)
+            await server.stop(max(deadline - self._loop.time(), 0))
+            if web:
+                await web.stop(deadline - self._loop.time())
         if pool.fatal_problem:
             raise ModelError(pool.fatal_problem)
         log.info("stopped")
@@ -101,23 +118,18 @@ class Service:
         answered = asyncio.run_coroutine_threadsafe(asyncio.sleep(0), self._loop)
         return bool(futures.wait([answered], _LIVENESS_SECONDS).done)
 
-    def _start_http(self, stack: AsyncExitStack) -> dict[str, str]:
-        config, addresses = self._config, {}
+    def _start_probes(self, stack: AsyncExitStack) -> dict[str, str]:
+        if not (address := self._config.metrics):
+            return {}
         checks = {"/livez": self._is_live, "/readyz": lambda: self._is_ready}
-        tls = config.tls.context() if config.tls else None
-        for name, address, context in (("http", config.http, tls), ("metrics", config.metrics, None)):
-            if address:
-                server = start_probes(address, checks, self._metrics.registry, context)
-                stack.callback(server.shutdown)
-                addresses[name] = _with_port(address, server.server_port)
-        return addresses
+        server = start_probes(address, checks, self._metrics.registry)
+        stack.callback(server.shutdown)
+        return {"metrics": _with_port(address, server.server_port)}
 
-    async def _start_grpc(self, pool: Pool) -> tuple[grpc.aio.Server, str]:
+    async def _start_grpc(self, catalog: Catalog, dispatcher: Dispatcher) -> tuple[grpc.aio.Server, str]:
         config = self._config
         age = min(1000 * (config.max_connection_seconds or _FOR_EVER), _FOR_EVER)
         server = grpc.aio.server(options=[*_GRPC_OPTIONS, ("grpc.max_connection_age_ms", age)])
-        catalog = Catalog(config.bundles, list(config.worker.glossaries))
-        dispatcher = Dispatcher(catalog, pool, self._metrics, config.queue_places)
         servicer = Servicer(catalog, dispatcher, config.tokens, self._metrics, self._stopping)
         add_TranslationServiceServicer_to_server(servicer, server)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)

@@ -11,26 +11,18 @@ from typing import Any
 import grpc
 from grpc import StatusCode
 
-from phrasewright.errors import InputError, ModelError, UnavailableError
-from phrasewright.service.access import Tokens, UnauthenticatedError
-from phrasewright.service.catalog import Catalog, UnknownNameError
-from phrasewright.service.dispatch import WINDOW, Dispatcher, OverloadedError, abandon
+from phrasewright.errors import InputError, UnavailableError
+from phrasewright.service.access import Tokens
+from phrasewright.service.catalog import Catalog
+from phrasewright.service.dispatch import WINDOW, Dispatcher, abandon
 from phrasewright.service.metrics import Metrics
+from phrasewright.service.statuses import OverloadedError, status_of
 from phrasewright_client.v1 import translation_pb2 as pb
 
 log = logging.getLogger("phrasewright")
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
-_STATUSES = {
-    UnauthenticatedError: StatusCode.UNAUTHENTICATED,
-    UnknownNameError: StatusCode.NOT_FOUND,
-    InputError: StatusCode.INVALID_ARGUMENT,
-    OverloadedError: StatusCode.RESOURCE_EXHAUSTED,
-    UnavailableError: StatusCode.UNAVAILABLE,
-    ModelError: StatusCode.INTERNAL,
-}
-_LONGEST_DETAILS = 1500  # they travel in a header
 _CLOCK_SLACK = 0.05  # a client may give up this long before the server's copy of its deadline
 
 
@@ -43,15 +35,16 @@ class Servicer:
 
     async def Translate(self, request: pb.TranslateRequest, context: Context) -> pb.TranslateResponse:
         async with self._call("Translate", context):
-            return await self._dispatcher.start(request, self._dispatcher.new_caller())
+            route = await self._catalog.route(request)
+            return await self._dispatcher.start(route, request.segments, self._dispatcher.new_caller())
 
     async def TranslateStream(self, requests: AsyncIterator[pb.TranslateStreamRequest], context: Context) -> None:
         async with self._call("TranslateStream", context):
-            await _Stream(self._dispatcher, context, self._stopping).run()
+            await _Stream(self._catalog, self._dispatcher, context, self._stopping).run()
 
     async def ListModels(self, request: pb.ListModelsRequest, context: Context) -> pb.ListModelsResponse:
         async with self._call("ListModels", context):
-            return self._catalog.listing()
+            return await self._catalog.listing()
 
     @asynccontextmanager
     async def _call(self, method: str, context: Context) -> AsyncIterator[None]:
@@ -64,21 +57,21 @@ class Servicer:
             status = StatusCode.DEADLINE_EXCEEDED if left is not None and left < _CLOCK_SLACK else StatusCode.CANCELLED
             raise
         except Exception as error:
-            status = _STATUSES.get(type(error), StatusCode.INTERNAL)  # type: ignore[arg-type]
+            status, _, message = status_of(error)
             if status is StatusCode.INTERNAL:
                 log.exception("a call met an internal error")
-            await context.abort(status, str(error)[:_LONGEST_DETAILS] if type(error) in _STATUSES else "internal error")
+            await context.abort(status, message)
         finally:
-            seconds = time.perf_counter() - start
-            self._metrics.add_call(method, status.name, seconds)
-            log.info("call", extra={"method": method, "status": status.name, "seconds": round(seconds, 4)})
+            self._metrics.add_call(method, status.name, time.perf_counter() - start)
 
 
 class _Stream:
     """Reads ahead as far as a window, and answers in order. What it has taken is answered before any error."""
 
-    def __init__(self, dispatcher: Dispatcher, context: Context, stopping: asyncio.Future[None]) -> None:
-        self._dispatcher, self._context, self._stopping = dispatcher, context, stopping
+    def __init__(
+        self, catalog: Catalog, dispatcher: Dispatcher, context: Context, stopping: asyncio.Future[None]
+    ) -> None:
+        self._catalog, self._dispatcher, self._context, self._stopping = catalog, dispatcher, context, stopping
         self._caller = dispatcher.new_caller()
         self._running: deque[tuple[asyncio.Task[pb.TranslateResponse], int]] = deque()
         self._segments = 0
@@ -115,7 +108,8 @@ class _Stream:
             await self._answer_oldest()
         while True:
             try:
-                self._running.append((self._dispatcher.start(batch, self._caller), max(len(batch.segments), 1)))
+                task = self._dispatcher.start(await self._catalog.route(batch), batch.segments, self._caller)
+                self._running.append((task, max(len(batch.segments), 1)))
                 self._segments += self._running[-1][1]
                 return
             except (InputError, OverloadedError):

@@ -7,16 +7,20 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from multiprocessing.connection import Connection
 from typing import Any
 
 from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import CheckedEngine, Device
 from phrasewright.errors import InputError, PhrasewrightError, UnavailableError
+from phrasewright.languages import base_language
 from phrasewright.service.logs import log_as_json
-from phrasewright.service.messages import Cancel, Done, Failed, Health, Report, Work, WorkerConfig
+from phrasewright.service.messages import Cancel, Done, Failed, Health, Report, Route, Work, WorkerConfig
 from phrasewright.service.meter import Meter, MeteredEngine
+from phrasewright.service.store import Languages
+from phrasewright.text.glossary import Glossary
+from phrasewright.text.reading import RuledSegment
 from phrasewright.translator import Translator
 from phrasewright_client import wire
 from phrasewright_client.segments import Translation
@@ -26,6 +30,7 @@ log = logging.getLogger("phrasewright")
 
 _REPORT_SECONDS = 0.25
 _HEALTH_SECONDS = 0.5
+_GLOSSARIES_IN_MEMORY = 8
 
 
 class _MeteredTranslator(Translator):
@@ -56,6 +61,7 @@ class _Worker:
         self._pipe, self._config = pipe, config
         self._sending = threading.Lock()
         self._futures: dict[int, Future[Translation]] = {}
+        self._stored = lru_cache(_GLOSSARIES_IN_MEMORY)(self._read_stored)
         self._translators = {
             name: _MeteredTranslator(
                 folder,
@@ -83,10 +89,10 @@ class _Worker:
         route = work.route
         try:
             future = self._translators[route.model].submit(
-                work.segment,
+                RuledSegment(**vars(work.segment), reading=route.reading),
                 to=route.target,
                 source=route.source,
-                glossary=self._config.glossaries[route.glossary] if route.glossary else None,
+                glossary=self._glossary(route),
                 beam=route.beam,
                 options=route.options,
                 plans=route.plans,
@@ -97,6 +103,18 @@ class _Worker:
             future.set_exception(error)
         self._futures[work.id] = future
         future.add_done_callback(partial(self._finish, work.id))
+
+    def _glossary(self, route: Route) -> Glossary | None:
+        if route.stored:
+            return self._stored(route.stored, (base_language(route.source), base_language(route.target)))
+        return self._config.glossaries[route.glossary] if route.glossary else None
+
+    def _read_stored(self, revisions: tuple[tuple[str, str], ...], languages: Languages) -> Glossary:
+        """Of several glossaries, the first that has a term decides."""
+        entries: dict[str, str] = {}
+        for glossary_id, _ in revisions:
+            entries = self._config.store.read(glossary_id)[1].get(languages, {}) | entries
+        return Glossary(entries.items())
 
     def _finish(self, work_id: int, future: Future[Translation]) -> None:
         del self._futures[work_id]

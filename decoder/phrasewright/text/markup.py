@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from phrasewright.errors import InputError
 from phrasewright.text.atoms import TAGS, Atom, Kind, unpair
 from phrasewright.text.limits import MAX_DEPTH
+from phrasewright.text.reading import USUAL, Reading
 from phrasewright.text.tags import Tag, check_xml, find_tags
 from phrasewright_client.segments import Markup
 
@@ -24,6 +25,7 @@ BLOCKS = frozenset(
 _INLINE_IN_XML = frozenset("address base form link main menu option select".split())
 HTML_VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _INLINE = frozenset("abbr big button center cite em font label mark small span strong sub sup".split())
+_SHORT_INLINE = frozenset("a b g i mrk pc q s u x".split())
 _LINE_BREAKS = frozenset(["br", "lb"])
 _CODE = frozenset("code codeph kbd samp tt var script style math svg".split())
 _NATIVE_CODE = frozenset("bpt ept it ph ut".split())
@@ -41,22 +43,25 @@ _SPANNING = {
 _CDATA_OPEN, _CDATA_CLOSE = len("<![CDATA["), len("]]>")
 
 
-def read_markup(text: str, markup: Markup) -> list[Atom]:
+def read_markup(text: str, markup: Markup, reading: Reading = USUAL) -> list[Atom]:
     if markup == "xml":
         check_xml(text)
-    atoms = list(_Reader(text, markup).read(0, len(text)))
+    atoms = list(_Reader(text, markup, reading).read(0, len(text)))
     _unpair_crossing(atoms)
     return atoms
 
 
 class _Reader:
-    def __init__(self, text: str, markup: Markup) -> None:
-        self._text, self._markup = text, markup
+    def __init__(self, text: str, markup: Markup, reading: Reading = USUAL) -> None:
+        self._text, self._markup, self._reading = text, markup, reading
+        self._outline: set[Tag] = set()
         self._unclosed: dict[object, Atom] = {}
 
     def read(self, position: int, end: int) -> Iterator[Atom]:
         tags = find_tags(self._text, self._markup, position, end)
         self._pair_elements(tags)
+        if self._reading.detects_outline:
+            self._outline = self._find_outline([tag for tag in tags if not tag.is_literal], position, end)
         for tag in tags:
             is_text = tag.is_literal and not tag.partner and tag.name not in _LINE_BREAKS
             if tag.start < position or is_text:
@@ -81,6 +86,34 @@ class _Reader:
                 tag.partner = same_name.pop()
                 tag.partner.partner = tag
 
+    def _find_outline(self, tags: list[Tag], position: int, end: int) -> set[Tag]:
+        """The tags of elements that hold text, in a parent that holds none itself. The text is well-formed."""
+        parents: list[Tag | None] = [None]
+        parent_of: dict[Tag, Tag | None] = {}
+        with_text: set[Tag | None] = set()
+        for tag in tags:
+            if self._text[position : tag.start].strip():
+                with_text.add(parents[-1])
+            position = tag.end
+            if tag.form == "close":
+                parents.pop()
+            elif tag.form == "open":
+                parent_of[tag] = parents[-1]
+                parents.append(tag)
+        with_text.update([None] if self._text[position:end].strip() else [])
+        blocks = [
+            (tag, tag.partner)
+            for tag, parent in parent_of.items()
+            if parent not in with_text and tag.partner and tag.partner.start > tag.end and not _is_inline(tag.name)
+        ]
+        return {tag for pair in blocks for tag in pair}
+
+    def _is_block(self, tag: Tag) -> bool:
+        if tag.name in self._reading.non_splitting:
+            return False
+        is_usual = tag.name in BLOCKS and not (self._markup == "xml" and tag.name in _INLINE_IN_XML)
+        return is_usual or tag in self._outline or tag.name in self._reading.splitting
+
     def _cdata(self, tag: Tag) -> list[Atom]:
         start, end = tag.start + _CDATA_OPEN, tag.end - _CDATA_CLOSE
         content = list(_Reader(self._text, "text").read(start, end))
@@ -93,7 +126,7 @@ class _Reader:
         element_end = tag.partner.end if tag.partner and tag.form == "open" else tag.end
         is_empty = tag.form == "void" or (tag.partner is not None and tag.partner.start == tag.end)
         is_native = tag.name in _NATIVE_CODE and bool(tag.attributes.keys() & {"id", "i", "x", "rid", "pos"})
-        is_block = tag.name in BLOCKS and not (self._markup == "xml" and tag.name in _INLINE_IN_XML)
+        is_block, is_ignored = self._is_block(tag), tag.name in self._reading.ignored
         if tag.form == "other":
             atom.kind = Kind.BOUNDARY if is_block else Kind.MARK
         elif tag.name in _SPANNING and (tag.form == "void" or is_native or (is_empty and tag.name != "em")):
@@ -103,10 +136,12 @@ class _Reader:
             self._open_or_close(atom, (family, next(filter(None, names), "")), opens)
         elif tag.name in _LINE_BREAKS or (tag.attributes.get("ctype") == "lb" and (is_empty or is_native)):
             atom.kind, atom.end = Kind.LINE_BREAK, element_end if is_empty or is_native else tag.end
+            if tag.name in self._reading.splitting | self._reading.non_splitting:
+                atom.kind, atom.text = Kind.BOUNDARY if is_block else Kind.MARK, "\n"
         elif is_native and tag.name == "it":
             atom.end = element_end
             unpair(atom)
-        elif tag.form == "open" and not is_empty and is_protected(tag):
+        elif tag.form == "open" and not is_empty and (is_ignored or is_protected(tag)):
             atom.end = element_end if tag.partner else limit if is_block or tag.name in _CODE else tag.end
             atom.kind, atom.link, atom.stand_in = Kind.BOUNDARY if is_block else Kind.FIXED, "placeholder", "name"
             if atom.end == tag.end:
@@ -126,6 +161,10 @@ class _Reader:
             self._unclosed[key] = atom
         elif opening := self._unclosed.pop(key, None):
             opening.partner, atom.partner = atom, opening
+
+
+def _is_inline(name: str) -> bool:
+    return any(name in names for names in (_INLINE, _CODE, _NATIVE_CODE, _INLINE_IN_XML, _SHORT_INLINE))
 
 
 def is_html_element(name: str) -> bool:

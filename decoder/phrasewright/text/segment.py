@@ -15,6 +15,7 @@ from phrasewright.text.inline import mark_wordless_pairs, resolve_tags_in_words,
 from phrasewright.text.limits import MAX_STAND_IN_CHARACTERS, check_text
 from phrasewright.text.markup import read_markup
 from phrasewright.text.placeholders import BY_POSITION
+from phrasewright.text.reading import reading_of
 from phrasewright.text.sentence import Sentence
 from phrasewright.text.sentences import resolve_breaks, split_sentences
 from phrasewright.text.terms import apply_terms
@@ -44,13 +45,15 @@ def prepare(segment: Segment, glossaries: Sequence[Glossary], lexer: Lexer, dire
     text, markup = segment.text, segment.markup
     check_text(text)
     warnings: list[str] = []
-    atoms = read_markup(text, markup)
+    reading = reading_of(segment)
+    atoms = read_markup(text, markup, reading)
     has_tags = any(atom.kind is not Kind.TEXT for atom in atoms)
     atoms = lexer.cut(text, atoms, has_entities=markup != "text")
     if has_tags:
         atoms = resolve_tags_in_words(atoms)
         resolve_voids(atoms)
-    resolve_breaks(atoms, reflows=markup == "html")
+    reflows = markup == "html" if reading.sentences == "usual" else reading.sentences != "every line"
+    resolve_breaks(atoms, reflows, at_every_line=reading.sentences == "every line")
     if any(glossaries):
         atoms = apply_terms(atoms, glossaries, direction, warnings)
     atoms = glue_placeholders(text, atoms, direction.target_language)
@@ -62,7 +65,7 @@ def prepare(segment: Segment, glossaries: Sequence[Glossary], lexer: Lexer, dire
     is_rigid = has_tags and bool(_NO_REORDERING.search(text))
     parts: list[Sentence | list[Atom]] = [
         Sentence(run, direction, is_rigid) if is_sentence else run
-        for run, is_sentence in split_sentences(atoms, direction.source_language)
+        for run, is_sentence in split_sentences(atoms, direction.source_language, at_marks=reading.sentences != "one")
         if run
     ]
     return Prepared(text, markup, parts, warnings)

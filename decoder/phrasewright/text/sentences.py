@@ -27,7 +27,7 @@ _WEIGHTS = {Kind.FIXED: 2, Kind.PUNCTUATION: 1, Kind.OPEN: 1}
 _UNSEEN = (*TAGS, Kind.SPACE, Kind.MARK)
 
 
-def resolve_breaks(atoms: list[Atom], reflows: bool) -> None:
+def resolve_breaks(atoms: list[Atom], reflows: bool, at_every_line: bool = False) -> None:
     """Decide which breaks end a sentence. Where text `reflows`, as in HTML, line ends and tabs are only spaces."""
     preformatted = 0
     for index, atom in enumerate(atoms):
@@ -39,7 +39,7 @@ def resolve_breaks(atoms: list[Atom], reflows: bool) -> None:
         elif atom.kind is Kind.SPACE and atom.text != " " and (preformatted or not reflows):
             lines = len(f"{atom.text}.".splitlines()) - 1
             is_column_gap = not lines and ("\t" in atom.text or "   " in atom.text)
-            if is_column_gap or lines > 1 or (lines and not _is_in_mid_sentence(atoms, index)):
+            if is_column_gap or lines > 1 or (lines and (at_every_line or not _is_in_mid_sentence(atoms, index))):
                 atom.kind = Kind.BOUNDARY
         elif atom.text in _SEPARATORS and not atom.is_markup and atoms[index - 1].kind is Kind.SPACE:
             atom.kind = Kind.BOUNDARY
@@ -52,10 +52,11 @@ def _is_in_mid_sentence(atoms: list[Atom], index: int) -> bool:
     return before.text in _NEVER_LAST or (after.kind is Kind.WORD and after.text[0].islower())
 
 
-def split_sentences(atoms: list[Atom], language: str) -> Iterator[tuple[list[Atom], bool]]:
+def split_sentences(atoms: list[Atom], language: str, at_marks: bool = True) -> Iterator[tuple[list[Atom], bool]]:
     """Consecutive runs of atoms, each with whether it is a sentence."""
     start = 0
-    for end in [*_sentence_ends(atoms, language), len(atoms)]:
+    ends = [end for end in _sentence_ends(atoms, language) if at_marks or atoms[end - 1].kind is Kind.BOUNDARY]
+    for end in [*ends, len(atoms)]:
         yield from _trim(atoms[start:end])
         start = end
 

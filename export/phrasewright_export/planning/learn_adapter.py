@@ -21,6 +21,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import trange
 
+from phrasewright import Translation, Translator
 from phrasewright.bundle import Planner
 from phrasewright.files.corpora import Corpus, Pair, split_words
 from phrasewright.languages import choose_pair
@@ -36,11 +37,11 @@ from phrasewright_export.training.examples import Example, encoder_for
 # Codes that describe a sentence's opening can be followed by any sentence. Codes for all of it would fix its length.
 _CODES = CodeSettings(reach=6)
 _SHORTEST, _COMMON_BELOW, _LONGEST = 9, 11, 32  # source words
-_CODE_PAIRS, _HELD_OUT = 30_000, 1000
+_CODE_PAIRS, _HELD_OUT = 15_000, 1000
 _BATCH, _RATE, _WARMUP = 24, 2e-3, 10
-_OPENING, _CORPUS_SHARE_LATER = 4, 0.3
+_OPENING, _CORPUS_SHARE_LATER = 4, 0.2
 _OPENING_TAGS, _RARE = 3, 0.01
-_MARGIN, _CONTRAST, _ANCHOR = 8.0, 0.7, 0.15
+_MARGIN, _CONTRAST, _ANCHOR = 10.0, 0.7, 0.2
 # The codes bear on the opening, so most batches stop soon after it, and words compete only with common ones.
 _CUT, _WHOLE_EVERY, _COMMON_TOKENS = 13, 8, 3000
 
@@ -56,6 +57,13 @@ class Lesson(NamedTuple):
     example: Example
     plan: Plan
     wrong_plans: list[Plan]  # those that hardly ever open as this target does
+
+
+def with_own_translations(pairs: Sequence[Pair], model: str) -> list[Pair]:
+    """Every other target becomes the plain model's, so that the likeliest plan keeps giving that, and no other does."""
+    with Translator(model) as translator:
+        own = zip(pairs[::2], translator.translate_many([source for source, _ in pairs[::2]], to="de"), strict=True)
+        return [*pairs[1::2], *((pair[0], each.text) for pair, each in own if isinstance(each, Translation))]
 
 
 def lessons(examples: Sequence[Example], structures: Sequence[Structure], coder: Coder) -> list[Lesson]:
@@ -75,7 +83,7 @@ def batch_loss(model: AdaptedT5, batch: Sequence[Lesson], common: Tensor, cut: i
     source = pad_sequence([torch.from_numpy(each.example.source).long() for each in batch], batch_first=True)
     labels = pad_sequence([torch.from_numpy(each.example.target[:cut]).long() for each in batch], batch_first=True)
     fed, is_word = functional.pad(labels[:, :-1], (1, 0)), labels != 0
-    tokens, places = torch.cat([labels.flatten(), common]).unique(return_inverse=True)
+    tokens, places = torch.unique(torch.cat([labels.flatten(), common]), return_inverse=True)
     rows, places = model.output_rows(tokens), places[: labels.numel()].view(*labels.shape, 1)
     with torch.no_grad():
         memory = model.model.encoder(input_ids=source, attention_mask=source != 0).last_hidden_state
@@ -126,12 +134,14 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
 
     pairs = choose_pairs(Corpus.find([arguments.corpus], "en", "de"))
-    structures = list(Tagger("de").structures(target for _, target in pairs))
-    samples = [(source, structure) for (source, _), structure in zip(pairs, structures, strict=True)]
-    coder, report = learn_codes(samples[_HELD_OUT:][:_CODE_PAIRS], samples[:_HELD_OUT], _CODES)
+    tagger, (sources, targets) = Tagger("de"), zip(*pairs[: _HELD_OUT + _CODE_PAIRS], strict=True)
+    samples = list(zip(sources, tagger.structures(targets), strict=True))
+    coder, report = learn_codes(samples[_HELD_OUT:], samples[:_HELD_OUT], _CODES)
     coder.save(Path(f"{arguments.prefix}.coder.safetensors"))
     Path(f"{arguments.prefix}.plans.txt").write_text(report.table(), encoding="utf-8")
 
+    pairs = with_own_translations(pairs[-arguments.steps * _BATCH :], arguments.model)
+    structures = list(tagger.structures(target for _, target in pairs))
     folder = fetch_checkpoint(arguments.model)
     checkpoint = load_checkpoint(folder)
     encode = encoder_for(folder, checkpoint, choose_pair(checkpoint.languages, arguments.model, "en", "de").prefix)

@@ -30,6 +30,15 @@
 {{- fail "glossaries.subPath needs glossaries.volume" }}
 {{- end }}
 {{- end }}
+{{- if and (or $values.http.ingress.host $values.http.glossary) (not $values.http.enabled) }}
+{{- fail "http.ingress.host and http.glossary need http.enabled" }}
+{{- end }}
+{{- if and $values.http.enabled (eq (int $values.http.port) (int $values.service.port)) }}
+{{- fail "http.port must differ from service.port" }}
+{{- end }}
+{{- if and $values.glossaryStore.volume (not (pick $values.glossaryStore.volume "persistentVolumeClaim" "csi" "nfs" "hostPath")) }}
+{{- fail "glossaryStore.volume must be writable and outlive a pod, as a persistentVolumeClaim does" }}
+{{- end }}
 {{- if and $values.tls.clientCaSecret (not $values.tls.secret) }}
 {{- fail "tls.clientCaSecret needs tls.secret" }}
 {{- end }}

@@ -53,6 +53,13 @@ spec:
             {{- if include "phrasewright.hasGlossaries" . }}
             - --glossary=/glossaries
             {{- end }}
+            {{- if .Values.http.enabled }}
+            - --http={{ $server.listenHost }}:8080
+            {{- range compact (splitList "," .Values.http.glossary) }}
+            - {{ printf "--default-glossary=%s" (trim .) | quote }}
+            {{- end }}
+            {{- end }}
+            - {{ if .Values.glossaryStore.volume }}--glossary-store=/glossary-store{{ else }}--max-stored-glossaries=0{{ end }}
             {{- include "phrasewright.decoderArguments" . | nindent 12 }}
             - --processes={{ int .Values.decoder.processes }}
             - --threads={{ int .Values.decoder.threads }}
@@ -74,6 +81,9 @@ spec:
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9090}
+            {{- if .Values.http.enabled }}
+            - {name: http, containerPort: 8080}
+            {{- end }}
           # The metrics port has neither TLS nor tokens, which a probe could not present.
           startupProbe:
             httpGet: {path: /readyz, port: metrics}
@@ -94,6 +104,9 @@ spec:
               sleep: {seconds: {{ int . }}}
           {{- end }}
           {{- include "phrasewright.decoder" . | nindent 10 }}
+            {{- if .Values.glossaryStore.volume }}
+            - {name: glossary-store, mountPath: /glossary-store}
+            {{- end }}
             {{- range $name, $secret := $secrets }}
             {{- if $secret }}
             - {name: {{ $name }}, mountPath: /secrets/{{ $name }}, readOnly: true}
@@ -101,6 +114,9 @@ spec:
             {{- end }}
       volumes:
         {{- include "phrasewright.volumes" . | nindent 8 }}
+        {{- with .Values.glossaryStore.volume }}
+        - {{ merge (dict "name" "glossary-store") . | toJson }}
+        {{- end }}
         {{- range $name, $secret := $secrets }}
         {{- if $secret }}
         - {name: {{ $name }}, secret: {secretName: {{ quote $secret }}}}

@@ -13,7 +13,7 @@ spec:
   # Unless a model comes from the hub, the pods may open no connection at all.
   policyTypes: [Ingress{{ if not $needsHub }}, Egress{{ end }}]
   ingress:
-    - ports: [{port: 50051}]
+    - ports: [{port: 50051}, {port: 8080}]
       from:
         - podSelector:
             matchLabels:

@@ -15,8 +15,11 @@ spec:
       {{- if not .Values.tls.secret }}
       appProtocol: kubernetes.io/h2c
       {{- end }}
+    {{- if .Values.http.enabled }}
+    - {name: http, port: {{ int .Values.http.port }}, targetPort: http, appProtocol: {{ if .Values.tls.secret }}https{{ else }}http{{ end }}}
+    {{- end }}
 ---
-# Its name resolves to every ready pod, for clients that spread their calls. Metrics are only here, inside the cluster.
+# Its name resolves to every ready pod, for clients that spread their calls. Only it lists the metrics ports.
 apiVersion: v1
 kind: Service
 metadata:

@@ -58,9 +58,9 @@ class Xliff2(Xliff):
         for (part, source), outcome in zip(parts, outcomes, strict=True):
             if isinstance(outcome, Target):
                 state = {"state": "translated", "subState": None if outcome.is_reviewed else _MACHINE}
-                name = state["id"] = part.get("id") or (next(new_ids) if outcome.alternatives else None)
+                name = part.get("id") or (next(new_ids) if outcome.alternatives else None)
                 matches[f"#{name}"] = [self._match(unit, source, f"#{name}", each) for each in outcome.alternatives]
-                yield self.file.retagged(part, state)
+                yield self.file.retagged(part, {**state, "id": name})
                 yield self.put_target(source, self.child(part, "target"), outcome.text, attributes)
         yield from self._put_matches(unit, matches)
         for other in set(unit) - {part for part, _ in parts} if is_all_new else ():

@@ -1,0 +1,52 @@
+"""Why a call can fail as a whole, and the status that gRPC and HTTP give each cause."""
+
+from typing import NamedTuple
+
+from grpc import StatusCode
+
+from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError
+
+
+class UnauthenticatedError(PhrasewrightError):
+    """The call has no valid token."""
+
+
+class UnknownNameError(InputError):
+    """No model or glossary has this name."""
+
+
+class TooLargeError(InputError):
+    """The request is past a limit of size."""
+
+
+class QuotaError(PhrasewrightError):
+    """No more glossaries can be stored."""
+
+
+class OverloadedError(PhrasewrightError):
+    """The queue has no room for this call."""
+
+
+class Status(NamedTuple):
+    grpc: StatusCode
+    http: int  # LibreTranslate and DeepL agree on these
+    message: str
+
+
+_STATUSES: dict[type, tuple[StatusCode, int]] = {
+    UnauthenticatedError: (StatusCode.UNAUTHENTICATED, 403),
+    UnknownNameError: (StatusCode.NOT_FOUND, 404),
+    TooLargeError: (StatusCode.INVALID_ARGUMENT, 413),
+    InputError: (StatusCode.INVALID_ARGUMENT, 400),
+    QuotaError: (StatusCode.FAILED_PRECONDITION, 456),
+    OverloadedError: (StatusCode.RESOURCE_EXHAUSTED, 429),
+    UnavailableError: (StatusCode.UNAVAILABLE, 503),
+    ModelError: (StatusCode.INTERNAL, 500),
+}
+_LONGEST_MESSAGE = 1500  # gRPC sends it in a header
+
+
+def status_of(error: Exception) -> Status:
+    if type(error) not in _STATUSES:
+        return Status(StatusCode.INTERNAL, 500, "internal error")
+    return Status(*_STATUSES[type(error)], str(error)[:_LONGEST_MESSAGE])

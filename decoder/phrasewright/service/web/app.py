@@ -1,0 +1,67 @@
+"""The ASGI application, and its server on the service's event loop."""
+
+import asyncio
+import logging
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from phrasewright.errors import InputError
+from phrasewright.service.web import deepl, libretranslate, page
+from phrasewright.service.web.calls import Backend
+
+
+def application(backend: Backend, is_ready: Callable[[], bool]) -> Starlette:
+    async def operate(request: Request) -> Response:
+        if request.url.path == "/metrics":
+            return Response(generate_latest(backend.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        is_ok = request.url.path == "/livez" or is_ready()
+        return PlainTextResponse("ok\n") if is_ok else PlainTextResponse("unavailable\n", 503)
+
+    async def no_route(request: Request, error: Exception) -> Response:
+        assert isinstance(error, HTTPException)
+        key = "message" if request.url.path.startswith(("/v1/", "/v2/", "/v3/")) else "error"
+        return JSONResponse(
+            {key: f"{error.detail}; docs/http.md lists what is supported"}, error.status_code, error.headers
+        )
+
+    routes = [Route(path, operate) for path in ("/metrics", "/livez", "/readyz")]
+    routes += [route for api in (libretranslate, deepl, page) for route in api.routes(backend)]
+    return Starlette(routes=routes, exception_handlers={HTTPException: no_route})
+
+
+class WebServer(uvicorn.Server):
+    def __init__(self, app: Starlette, address: str, tls: ssl.SSLContext | None) -> None:
+        # No access log: a query string may hold a key, or a user's text.
+        config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False)
+        config.load()
+        config.ssl = tls
+        super().__init__(config)
+        logging.getLogger("uvicorn").setLevel(logging.ERROR)
+        host, _, port = address.rpartition(":")
+        family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+        try:
+            listener = socket.create_server((host.strip("[]"), int(port)), family=family)
+        except OSError as error:
+            raise InputError(f"cannot listen on {address}: {error.strerror}") from error
+        self.port: int = listener.getsockname()[1]
+        self._serving = asyncio.create_task(self.serve([listener]))
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The service decides when to stop."""
+        yield
+
+    async def stop(self, seconds: float) -> None:
+        """Running requests get that long to finish."""
+        self.config.timeout_graceful_shutdown, self.should_exit = max(round(seconds), 0), True
+        await self._serving

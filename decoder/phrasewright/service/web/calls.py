@@ -1,0 +1,179 @@
+"""What every HTTP route shares: reading a request, waiting for its translations, and its status and metrics."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+import pydantic_core
+from grpc import StatusCode
+from pydantic import BaseModel, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route as HttpRoute
+from starlette.types import Message
+
+from phrasewright.errors import InputError, UnavailableError, first_problem
+from phrasewright.service.access import Tokens
+from phrasewright.service.catalog import Catalog
+from phrasewright.service.dispatch import Dispatcher, abandon
+from phrasewright.service.messages import Route
+from phrasewright.service.metrics import Metrics
+from phrasewright.service.statuses import TooLargeError, status_of
+from phrasewright.text.reading import USUAL, Reading
+from phrasewright_client import Segment, SegmentError, Translation, wire
+from phrasewright_client.v1 import translation_pb2 as pb
+
+log = logging.getLogger("phrasewright")
+
+Handler = Callable[["Call"], Awaitable[Any]]  # gives a Response, or what goes into a JSON one
+Fields = TypeVar("Fields", bound=BaseModel)
+
+_BODY_SECONDS = 60
+_MOST_FIELDS = wire.MAX_SEGMENTS + 100
+
+
+@dataclass
+class Backend:
+    catalog: Catalog
+    dispatcher: Dispatcher
+    tokens: Tokens
+    metrics: Metrics
+    stopping: asyncio.Future[None]
+    characters: int = 0  # translated since the start
+
+
+@dataclass
+class Call:
+    request: Request
+    backend: Backend
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    def read(self, model: type[Fields]) -> Fields:
+        try:
+            return model.model_validate(self.fields)
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from error
+
+    async def route(self, source: str, target: str, glossaries: Sequence[str] = (), plans: int = 0) -> Route:
+        """A model with no planner gives no alternatives, and a request that names no glossary gets the default."""
+        catalog = self.backend.catalog
+        route = await catalog.route(pb.TranslateRequest(source_language=source, target_language=target))
+        route = await catalog.with_glossaries(route, glossaries, or_default=True)
+        return replace(route, plans=plans if catalog.can_plan(route) else 0)
+
+    async def translate(
+        self, route: Route, segments: Sequence[Segment], name: str, reading: Reading = USUAL
+    ) -> list[Translation]:
+        """One bad segment fails the call, and is called `name` in the message. A client that leaves stops the work."""
+        if len(segments) > wire.MAX_SEGMENTS:
+            raise TooLargeError(f"the request has {len(segments):,} texts; the limit is {wire.MAX_SEGMENTS:,}")
+        dispatcher, messages = self.backend.dispatcher, list(map(wire.segment_message, segments))
+        task = dispatcher.start(replace(route, reading=reading), messages, dispatcher.new_caller())
+        leaving: asyncio.Future[Any] = asyncio.ensure_future(self.request.receive())
+        try:
+            await asyncio.wait([task, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not task.done():
+                raise ClientDisconnect
+        finally:
+            leaving.cancel()
+            abandon(task)
+        translations = []
+        for index, outcome in enumerate(map(wire.read_result, task.result().results)):
+            if isinstance(outcome, SegmentError):
+                raise InputError(f"{name}[{index}]: {outcome}" if len(segments) > 1 else f"{name}: {outcome}")
+            translations.append(outcome)
+        self.backend.characters += sum(len(segment.text) for segment in segments)
+        return translations
+
+
+@dataclass(frozen=True)
+class Api:
+    name: str
+    error_key: str
+    token_field: str  # where a token may be, beside the Authorization header
+    backend: Backend
+
+    def route(self, methods: str, path: str, handler: Handler, needs_token: bool = True) -> HttpRoute:
+        async def endpoint(request: Request) -> Response:
+            start, status = time.perf_counter(), StatusCode.OK
+            try:
+                answer = await handler(await self._begin(request, needs_token))
+                return answer if isinstance(answer, Response) else JSONResponse(answer)
+            except ClientDisconnect:
+                status = StatusCode.CANCELLED
+                return Response(status_code=400)
+            except Exception as error:
+                status, code, message = status_of(error)
+                if status is StatusCode.INTERNAL:
+                    log.exception("a call met an internal error")
+                return JSONResponse({self.error_key: message}, code, {"Retry-After": "1"} if code in (429, 503) else {})
+            finally:
+                self.backend.metrics.add_call(
+                    f"{self.name}.{handler.__name__}", status.name, time.perf_counter() - start
+                )
+
+        return HttpRoute(path, endpoint, methods=methods.split())
+
+    async def _begin(self, request: Request, needs_token: bool) -> Call:
+        fields = _gathered(request.query_params.multi_items()) | await _body_fields(request)
+        if needs_token:
+            header = request.headers.get("authorization", "").partition(" ")[2]
+            self.backend.tokens.check_any([header, str(fields.get(self.token_field, ""))])
+        if self.backend.stopping.done():
+            raise UnavailableError("the server is stopping; try again")
+        return Call(request, self.backend, {name: value for name, value in fields.items() if value is not None})
+
+
+async def _body(request: Request) -> bytes:
+    too_large = TooLargeError(f"the request is too large; the limit is {wire.MAX_MESSAGE_BYTES:,} bytes")
+    declared, body, size = int(request.headers.get("content-length", 0)), bytearray(), 0
+    if declared > wire.MAX_MESSAGE_BYTES and "expect" in request.headers:
+        raise too_large
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            # Some way past the limit it is read and dropped, since a client that is cut off never sees the answer.
+            async for chunk in request.stream():
+                size += len(chunk)
+                if size > 8 * wire.MAX_MESSAGE_BYTES or declared > 8 * wire.MAX_MESSAGE_BYTES:
+                    raise too_large
+                body += chunk if size <= wire.MAX_MESSAGE_BYTES else b""
+    except TimeoutError as error:
+        raise InputError(f"the request's body did not arrive within {_BODY_SECONDS} seconds") from error
+    if size > wire.MAX_MESSAGE_BYTES:
+        raise too_large
+    return bytes(body)
+
+
+async def _body_fields(request: Request) -> dict[str, Any]:
+    body, kind = await _body(request), request.headers.get("content-type", "").lower()
+    # Many a client sends JSON under a form's content type, or none.
+    is_json = "json" in kind or body.lstrip().startswith(b"{")
+    try:
+        if body and is_json:
+            fields = pydantic_core.from_json(body.decode("utf-8-sig"))
+            if not isinstance(fields, dict):
+                raise ValueError("an object is expected")
+            return fields
+        if not kind.startswith("multipart/form-data"):
+            return _gathered(parse_qsl(body.decode(), True, errors="strict", max_num_fields=_MOST_FIELDS))
+
+        async def again() -> Message:
+            return {"type": "http.request", "body": body}
+
+        form = await Request(request.scope, again).form(max_files=0, max_fields=_MOST_FIELDS, max_part_size=len(body))
+        return _gathered(form.multi_items())
+    except (ValueError, HTTPException) as error:
+        raise InputError(f"malformed {'JSON' if is_json else 'form'}: {error}") from error
+
+
+def _gathered(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated name gives a list."""
+    values: dict[str, list[Any]] = {}
+    for name, value in items:
+        values.setdefault(name.removesuffix("[]"), []).append(value)
+    return {name: each if len(each) > 1 else each[0] for name, each in values.items()}

@@ -1,0 +1,45 @@
+"""A glossary's entries as they arrive in a request."""
+
+import re
+
+from phrasewright.errors import InputError
+from phrasewright.files.csv_rows import Row, csv_rows
+from phrasewright.files.glossary_columns import Columns
+from phrasewright.languages import base_language, is_language_code
+from phrasewright.service.statuses import TooLargeError
+from phrasewright.service.store import MAX_ENTRIES, Languages
+from phrasewright.text.glossary import Glossary
+
+
+def table_rows(text: str, languages: Languages) -> list[Row]:
+    """As in a glossary file, or with the two languages after each entry, as DeepL allows."""
+    rows = csv_rows(text.removeprefix("\ufeff"))
+    named = [tuple(map(base_language, cells[2:])) for _, cells in rows if len(cells) == 4]
+    if languages in named and all(map(is_language_code, (code for pair in named for code in pair))):
+        kept = (row for row in rows if tuple(map(base_language, row[1][2:])) in ((), languages))
+        rows = [(line, cells[:2]) for line, cells in kept]
+    return Columns(*languages).entries(rows)
+
+
+def read_entries(text: str, kind: str, languages: Languages) -> dict[str, str]:
+    """`tsv` has no quoting, no header and no comments: programs write it, and any term must come back as it was."""
+    if text.count("\n") > 2 * MAX_ENTRIES:
+        raise TooLargeError(f"a glossary holds up to {MAX_ENTRIES:,} entries")
+    lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
+    rows = [(line, [cell.strip() for cell in row.rstrip().split("\t")]) for line, row in lines if row.strip()]
+    entries, check = dict[str, str](), Glossary()
+    for line, cells in rows if kind == "tsv" else table_rows(text, languages):
+        try:
+            if len(cells) != 2:
+                raise InputError(
+                    f"expected a source and a target, separated by a {'tab' if kind == 'tsv' else 'comma'}"
+                )
+            source, target = (re.sub(r"\s*[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*", " ", cell) for cell in cells)
+            check.add(source, target)
+            if entries.setdefault(source, target) != target:
+                raise InputError(f"the term {source[:80]!r} has another target already")
+        except InputError as error:
+            raise InputError(f"entries, line {line}: {error}") from error
+    if not entries:
+        raise InputError("entries: there are none")
+    return entries
