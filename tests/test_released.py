@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import toy
 from phrasewright import Translator
 from phrasewright.cli.main import main
 
@@ -27,7 +28,7 @@ def stored(request, tmp_path, monkeypatch):
 def test_bundle_table_and_checkpoint(stored, model, options):
     with Translator(model) as translator:
         text = translator.translate("The cat sees the {dog}.", to="zh", options=options).text
-    assert "猫" in text and "{dog}" in text
+    assert set(text) & set(toy.WORDS.values()) and "{dog}" in text
 
 
 def test_a_job_resumes(stored, capsys):

@@ -7,6 +7,11 @@ from phrasewright.text.atoms import TAGS, WORDS, Atom, Kind, neighbours
 
 _LONGEST_SYMBOL = 3  # km, CO, 1st: written alike in every language
 _RAISED = ("sup", "sub")
+# An empty element does not say what it stands for, but before these it is nearly always a number.
+_COUNTED = frozenset(
+    "seconds minutes hours days weeks months years times items files folders pages rows lines words characters bytes "
+    "strings entries results errors warnings messages comments users members people photos points more".split()
+)
 
 
 def resolve_tags_in_words(atoms: list[Atom]) -> list[Atom]:
@@ -67,7 +72,8 @@ def resolve_voids(atoms: list[Atom]) -> None:
         if atom.kind is Kind.VOID and (_is_glued(*touching) or _is_icon(*nearest)):
             atom.kind = Kind.MARK
         elif atom.kind is Kind.VOID:
-            atom.kind, atom.link, atom.stand_in = Kind.FIXED, "placeholder", "name"
+            counts = nearest[1] is not None and nearest[1].text in _COUNTED
+            atom.kind, atom.link, atom.stand_in = Kind.FIXED, "placeholder", "number" if counts else "name"
 
 
 def _is_glued(before: Atom | None, after: Atom | None) -> bool:

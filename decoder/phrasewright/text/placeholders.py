@@ -26,7 +26,6 @@ PLACEHOLDERS = rf"""
   | (?P<printf> {_PRINTF} )
   | (?P<variable>
         % L? \d\d? (?! \d ) (?<! \d % \d\d? )
-      | \[ X \d{{1,9}} X \]  # Weblate's
       | \{{\{{ {_NESTED_BRACES} \}}\}}
       | [$%\#] \{{ {_NESTED_BRACES} \}}
       | \{{ \s? [$-]? [\w.\[\]-]{{0,80}} \s? (?: [!:,|=] {_NESTED_BRACES} )? \}}

@@ -20,8 +20,10 @@ _ESCAPED = (
     r"(?P<escaped>&lt;)(?P<slash>/?)(?P<name>[A-Za-z][\w:.-]*+)(?P<attributes>[\s/](?:(?!&[lg]t;)[^<>])*+)?(?:&gt;|>)"
 )
 _BBCODE = r"(?P<bbcode>\[)(?P<slash>/?)(?P<name>[a-z_]{1,20}+)(?P<attributes>[= ][^\[\]<>\n]{0,400}+)?\]"
-_IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}|{_BBCODE}", regex.DOTALL)
-_IN_TEXT = regex.compile(f"{_TAG}|{_BBCODE}")
+# Weblate's stand-in for a placeholder or a tag, so it is read like an empty element.
+_WEBLATE = r"(?P<weblate>\[X\d{1,9}X\])"
+_IN_MARKUP = regex.compile(f"{_CDATA}|{_OTHER}|{_TAG}|{_ESCAPED}|{_BBCODE}|{_WEBLATE}", regex.DOTALL)
+_IN_TEXT = regex.compile(f"{_TAG}|{_BBCODE}|{_WEBLATE}")
 ATTRIBUTE = regex.compile(r"""([^\s=/]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 _RAW_TEXT_ELEMENTS = {"script", "style"}
 
@@ -51,6 +53,9 @@ def scan_tags(text: str, markup: Markup, position: int, end: int) -> Iterator[Ta
     while match := pattern.search(text, position, end):
         start, position = match.span()
         fields = match.groupdict()
+        if fields["weblate"]:
+            yield Tag(start, position, "void", "x", {}, False)
+            continue
         if fields["name"] is None:
             yield Tag(
                 start, position, "other" if fields["cdata"] is None or markup == "html" else "cdata", "", {}, False

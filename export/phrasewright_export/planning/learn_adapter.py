@@ -8,6 +8,7 @@ so each opening is also made less likely under a wrong one.
 import argparse
 import logging
 import random
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,6 +38,8 @@ from phrasewright_export.training.examples import Example, encoder_for
 # Codes that describe a sentence's opening can be followed by any sentence. Codes for all of it would fix its length.
 _CODES = CodeSettings(reach=6)
 _SHORTEST, _COMMON_BELOW, _LONGEST = 9, 11, 32  # source words
+# The plain model says "Sie", and a plan must not change that.
+_INFORMAL = re.compile(r"(?i)\b(du|dich|dir|dein\w*|euch|euer|eure\w*)\b")
 _CODE_PAIRS, _HELD_OUT = 15_000, 1000
 _BATCH, _RATE, _WARMUP = 24, 2e-3, 10
 _OPENING, _CORPUS_SHARE_LATER = 4, 0.2
@@ -49,6 +52,7 @@ _CUT, _WHOLE_EVERY, _COMMON_TOKENS = 13, 8, 3000
 def choose_pairs(corpus: Corpus) -> list[Pair]:
     """Whole sentences. Short ones abound, so a third of them will do."""
     pairs = sorted({(s, t) for s, t in corpus if _SHORTEST <= len(s.split()) <= _LONGEST and t[-1:] in tuple(".?!")})
+    pairs = [pair for pair in pairs if not _INFORMAL.search(pair[1])]
     random.Random(0).shuffle(pairs)
     return [pair for index, pair in enumerate(pairs) if len(pair[0].split()) >= _COMMON_BELOW or index % 3 == 0]
 
