@@ -88,7 +88,7 @@ def test_the_command(translator, tmp_path):
     expected = [
         {"text": each.text, "plan": each.plan} for each in translator.translate(TEXT, to="de", plans=3).alternatives
     ]
-    records = [{"text": TEXT, "plan": "premium"}, {"text": TEXT, "plan": expected[2]["plan"]}]
+    records = [{"text": TEXT, "plan": "2024"}, {"text": TEXT, "plan": expected[2]["plan"]}]
     lines = "\n".join(map(json.dumps, records)).encode()
     output = run("translate", "--to", "de", "--plans", 3, "--jsonl", "--report", tmp_path / "r.html", stdin=lines)[1]
     assert [json.loads(line)["alternatives"] for line in output.splitlines()] == [expected, expected[2:]]

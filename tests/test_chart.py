@@ -13,7 +13,7 @@ CLAIM = {"persistentVolumeClaim": {"claimName": "shared"}}
 JOB = {"enabled": True, "volume": CLAIM, "to": ["de", "fr"]}
 EVERYTHING = {
     "fullnameOverride": "a-very-long-name-" * 4 + "end",
-    "image": {"repository": "registry.example/mt/phrasewright", "tag": 7},
+    "image": {"repository": "registry.example/mt/phrasewright", "tag": 20261225},
     "imagePullSecrets": [{"name": "registry"}],
     "models": [{"name": "hub", "hub": "google-t5/t5-base"}, {"name": "own", "checkpoint": "runs/a: $(b)"}],
     "modelVolume": {"source": CLAIM},
@@ -104,6 +104,7 @@ def test_a_variant_installs_upgrades_and_uninstalls_without_a_warning(cluster, n
     release, values = Release(cluster), VARIANTS[name]
     release.apply(values)
     first = release.templates()
+    assert first[0]["spec"]["containers"][0]["image"].endswith((":0.1.0", ":20261225"))
     hooks = list(filter(None, yaml.safe_load_all(release.helm("get", "hooks", "mt"))))
     # Only a pod is held to the enforced level, and no controller makes any here.
     for pod in first + hooks:
@@ -172,6 +173,7 @@ def test_pods_roll_when_their_content_changes_and_only_then(cluster):
         ({"tls": {"clientCaSecret": "a"}}, "tls.secret"),
         ({"autoscaling": {"enabled": True, "minReplicas": 9}}, "autoscaling.minReplicas"),
         ({"glossaryStore": {"volume": {"emptyDir": {}}}}, "glossaryStore.volume"),
+        ({"http": {"enabled": True, "glossary": "house"}}, "http.glossary"),
         ({"server": {"maxSurge": 0}}, "server.maxSurge"),
         ({"job": {"enabled": True, "to": ["de"]}}, "job.volume"),
         ({"job": JOB | {"to": "de"}}, "/job/to"),

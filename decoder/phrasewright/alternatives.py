@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
@@ -13,10 +15,13 @@ from phrasewright.search.planning import Codes, Plan, plan_name
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Option, Source
 from phrasewright.text.sentence import Sentence
+from phrasewright.text.words import word_tokens
 from phrasewright_client.segments import Translation
 
 MAX_PLANS = 16
 
+_SEARCHES_FOR_EACH = 3
+_SHORTER, _LONGER, _SCORE_MARGIN = 0.12, 0.2, 12.0  # against the likeliest plan's translation
 _ADVICE = "the default model has one for English to German, and `phrasewright train --plan` makes one"
 
 
@@ -50,7 +55,7 @@ def read_plans(text: str, codes: Codes, sentences: int) -> list[Plan]:
 
 
 class BestPlans:
-    """Searches a sentence's plans, the likeliest first, until `count` of them have given different translations."""
+    """Searches a sentence's plans, the likeliest first, until `count` have given translations worth offering."""
 
     def __init__(self, sentence: Sentence, count: int, settings: Settings) -> None:
         assert settings.codes
@@ -63,7 +68,7 @@ class BestPlans:
     def after_search(self) -> Sentence | None:
         """The next to search, if one is needed. Only the last lane goes on, so that timing cannot change the result."""
         with self._lock:
-            if self._running == 1 and len(self._searched) < self._ranks and len(self._distinct()) < self._count:
+            if self._running == 1 and len(self._searched) < self._ranks and self._needs_more():
                 return self._next()
             self._running -= 1
             return None
@@ -73,7 +78,13 @@ class BestPlans:
             assert sentence.result
             return self._settings.normalized(sentence.result.score, sentence.result.length)
 
-        return sorted(self._distinct(), key=merit, reverse=True)
+        good, others = self._sift()
+        return sorted((good + others)[: self._count], key=merit, reverse=True)
+
+    def _needs_more(self) -> bool:
+        good, others = self._sift()
+        is_patient = len(self._searched) < _SEARCHES_FOR_EACH * self._count
+        return len(good if is_patient else good + others) < self._count
 
     def _next(self) -> Sentence:
         sentence = copy(self._sentence)
@@ -81,11 +92,26 @@ class BestPlans:
         self._searched.append(sentence)
         return sentence
 
-    def _distinct(self) -> list[Sentence]:
-        by_words: dict[tuple[str, ...], Sentence] = {}
-        for sentence in self._searched:
-            by_words.setdefault(_words(sentence), sentence)
-        return list(by_words.values())
+    def _sift(self) -> tuple[list[Sentence], list[Sentence]]:
+        """The distinct translations: those that are sound and really differ, and the passable rest, best first.
+
+        A plan that does not suit the sentence makes the model drop words or invent some, which shows in the length.
+        """
+        drafts: dict[tuple[str, ...], _Draft] = {}
+        for draft in map(_draft, self._searched):
+            drafts.setdefault(draft.words, draft)
+        likeliest = next(iter(drafts.values()))
+
+        def is_sound(draft: _Draft) -> bool:
+            return _is_as_long(draft, likeliest, 1) and draft.score > likeliest.score - _SCORE_MARGIN
+
+        good, others = list[_Draft](), list[_Draft]()
+        for draft in drafts.values():
+            is_good = is_sound(draft) and all(_differ_in_several(draft.words, other.words) for other in good)
+            if is_good or _is_as_long(draft, likeliest, 2):
+                (good if is_good else others).append(draft)
+        others.sort(key=lambda draft: (is_sound(draft), draft.score), reverse=True)
+        return [draft.sentence for draft in good], [draft.sentence for draft in others]
 
 
 class _Lane:
@@ -106,11 +132,28 @@ class _Lane:
         return following is None
 
 
-def _words(sentence: Sentence) -> tuple[str, ...]:
-    """Punctuation and capitals make no other translation."""
+class _Draft(NamedTuple):
+    sentence: Sentence
+    words: tuple[str, ...]  # punctuation and capitals make no other translation
+    size: int  # in characters
+    score: float
+
+
+def _draft(sentence: Sentence) -> _Draft:
     assert sentence.result
     text = "".join(item.premise.text for item in sentence.result.derivation if isinstance(item.premise, Option))
-    return tuple(re.findall(r"\w+", text.casefold()))
+    words = tuple(word for word in word_tokens(text.casefold()) if word[0].isalnum())
+    return _Draft(sentence, words, len(text), sentence.result.score)
+
+
+def _is_as_long(draft: _Draft, likeliest: _Draft, leniency: int) -> bool:
+    change, size = (draft.size - likeliest.size) / leniency, likeliest.size
+    return -(_SHORTER * size + 3) <= change <= _LONGER * size + 10
+
+
+def _differ_in_several(first: Sequence[str], second: Sequence[str]) -> bool:
+    edits = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
+    return sum(max(end - start, stop - begin) for kind, start, end, begin, stop in edits if kind != "equal") > 1
 
 
 def with_alternatives(searches: Sequence[BestPlans], write: Callable[[Sequence[Sentence]], Translation]) -> Translation:

@@ -81,7 +81,7 @@ service:
 http:
   enabled: false
   port: 8080
-  glossary: ""  # for requests that name none: a glossary's name, or LANG=NAME, with commas between several
+  glossary: ""  # for requests that name none: the name of one of the glossaries, or LANG=NAME, with commas between several
   ingress:
     host: ""  # set it to get an Ingress
     className: ""
@@ -110,7 +110,7 @@ autoscaling:
 
 networkPolicy:
   enabled: false
-  clients:  # peers that may call the service
+  clients:  # peers that may call the service; with an Ingress, add its controller
     - podSelector: {}
   monitoring:  # peers that may read the metrics
     - namespaceSelector:
@@ -137,6 +137,7 @@ job:
   shards: 2
   parallelism: 2
   retries: 3  # for each shard
+  podSeconds: 43200  # a pod that takes longer, as when its Triton cannot start, counts as a failed try
   run: ""  # change it to run the same job again
   extraArgs: []
 

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--default-glossary",
         action="append",
         metavar="[LANG=]NAME",
-        help="a loaded or stored glossary, for HTTP requests that name none; repeatable, by target language",
+        help="a --glossary, for HTTP requests that name none; repeatable, by target language",
     )
     parser.add_argument(
         "--glossary-store",
@@ -90,14 +90,15 @@ def run(arguments: argparse.Namespace) -> int:
     glossaries = _glossaries(arguments, likely_source(languages))
     folder = arguments.glossary_store or platformdirs.user_data_path("phrasewright") / "glossaries"
     store = GlossaryStore(folder, arguments.max_stored_glossaries)
-    if folder.exists() and not folder.is_dir():
+    if arguments.glossary_store and folder.is_file():
         raise InputError(f"--glossary-store: {folder} is not a folder")
     defaults = {base_language(to or ""): name for to, name in map(_split_name, arguments.default_glossary or [])}
-    for name in set(defaults.values()) - glossaries.keys():
-        try:
-            store.find(name)
-        except InputError as error:
-            raise InputError(f"--default-glossary: {error}; --glossary loads a file under its name") from error
+    if unknown := set(defaults.values()) - glossaries.keys():
+        loaded = ", ".join(glossaries) or "none"
+        raise InputError(f"--default-glossary: no glossary is named {unknown.pop()!r}; --glossary has loaded {loaded}")
+    is_local = (arguments.http or "localhost:").startswith(("127.", "localhost:", "[::1]"))
+    if not (is_local or tokens or arguments.tls_client_ca):
+        log.warning("anyone who can reach --http may translate and store glossaries; --token-file prevents that")
     config = ServiceConfig(
         listen=arguments.listen,
         http=arguments.http,

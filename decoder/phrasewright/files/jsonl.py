@@ -1,6 +1,7 @@
 """The JSON Lines form of segments and translations."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import Annotated, cast
 
@@ -8,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field, JsonValue, ValidationErr
 
 from phrasewright.errors import InputError, first_problem
 from phrasewright_client.segments import Markup, Segment, Term, Translation
+
+_PLAN = re.compile(r"[1-9]\d?(-[1-9]\d?)+")
 
 
 class _Request(BaseModel):
@@ -22,8 +25,8 @@ class _Request(BaseModel):
 
     @property
     def forced_plan(self) -> str:
-        """Anything but numbers and marks is taken for a key of the record's own."""
-        return self.plan if isinstance(self.plan, str) and not any(map(str.isalpha, self.plan)) else ""
+        """Anything of another shape is taken for a key of the record's own."""
+        return self.plan if isinstance(self.plan, str) and all(map(_PLAN.fullmatch, self.plan.split())) else ""
 
 
 def parse_segment(line: str, markup: Markup) -> Segment:

@@ -58,7 +58,7 @@ class Catalog:
             return replace(route, glossary=names[0])
         headings = [await asyncio.to_thread(self.store.find, name) for name in names]
         for heading in headings:
-            if languages not in heading.languages and not default:
+            if languages not in heading.languages:
                 raise InputError("the glossary {!r} has no dictionary from {} to {}".format(heading.name, *languages))
         return replace(route, stored=tuple((heading.id, heading.revision) for heading in headings))
 

@@ -6,6 +6,8 @@ from grpc import StatusCode
 
 from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError
 
+INTERNAL_ERROR = "internal error"  # also begins the message of a segment that met one
+
 
 class UnauthenticatedError(PhrasewrightError):
     """The call has no valid token."""
@@ -48,5 +50,5 @@ _LONGEST_MESSAGE = 1500  # gRPC sends it in a header
 
 def status_of(error: Exception) -> Status:
     if type(error) not in _STATUSES:
-        return Status(StatusCode.INTERNAL, 500, "internal error")
+        return Status(StatusCode.INTERNAL, 500, INTERNAL_ERROR)
     return Status(*_STATUSES[type(error)], str(error)[:_LONGEST_MESSAGE])

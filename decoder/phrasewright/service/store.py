@@ -4,6 +4,7 @@ Each is one file of two JSON lines, its heading and its entries, which is only e
 memory, so a change is seen everywhere at once.
 """
 
+import glob
 import logging
 import os
 import re
@@ -114,7 +115,9 @@ class GlossaryStore:
             (self.folder / f"{glossary_id}.jsonl").unlink(missing_ok=True)
 
     def _ids(self) -> list[str]:
-        return [path.stem for path in self.folder.glob("*.jsonl") if _ID.fullmatch(path.stem)] if self.capacity else []
+        # Unlike pathlib's, this glob finds nothing in a folder that it may not read, such as another user's home.
+        names = glob.glob("*.jsonl", root_dir=self.folder) if self.capacity else []  # noqa: PTH207
+        return [name.removesuffix(".jsonl") for name in names if _ID.fullmatch(name.removesuffix(".jsonl"))]
 
     @contextmanager
     def _reading(self, glossary_id: str) -> Iterator[Path]:

@@ -7,7 +7,7 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -18,6 +18,7 @@ from phrasewright.languages import base_language
 from phrasewright.service.logs import log_as_json
 from phrasewright.service.messages import Cancel, Done, Failed, Health, Report, Route, Work, WorkerConfig
 from phrasewright.service.meter import Meter, MeteredEngine
+from phrasewright.service.statuses import INTERNAL_ERROR
 from phrasewright.service.store import Languages
 from phrasewright.text.glossary import Glossary
 from phrasewright.text.reading import RuledSegment
@@ -30,7 +31,7 @@ log = logging.getLogger("phrasewright")
 
 _REPORT_SECONDS = 0.25
 _HEALTH_SECONDS = 0.5
-_GLOSSARIES_IN_MEMORY = 8
+_STORED_ENTRIES_IN_MEMORY = 300_000
 
 
 class _MeteredTranslator(Translator):
@@ -61,7 +62,7 @@ class _Worker:
         self._pipe, self._config = pipe, config
         self._sending = threading.Lock()
         self._futures: dict[int, Future[Translation]] = {}
-        self._stored = lru_cache(_GLOSSARIES_IN_MEMORY)(self._read_stored)
+        self._stored: dict[object, Glossary] = {}  # the last used comes last
         self._translators = {
             name: _MeteredTranslator(
                 folder,
@@ -105,9 +106,16 @@ class _Worker:
         future.add_done_callback(partial(self._finish, work.id))
 
     def _glossary(self, route: Route) -> Glossary | None:
-        if route.stored:
-            return self._stored(route.stored, (base_language(route.source), base_language(route.target)))
-        return self._config.glossaries[route.glossary] if route.glossary else None
+        if not route.stored:
+            return self._config.glossaries[route.glossary] if route.glossary else None
+        key = route.stored, (base_language(route.source), base_language(route.target))
+        glossary = self._stored.pop(key, None)
+        if glossary is None:
+            glossary = self._read_stored(*key)
+            while sum(len(each) + 100 for each in self._stored.values()) > _STORED_ENTRIES_IN_MEMORY:
+                del self._stored[next(iter(self._stored))]
+        self._stored[key] = glossary
+        return glossary
 
     def _read_stored(self, revisions: tuple[tuple[str, str], ...], languages: Languages) -> Glossary:
         """Of several glossaries, the first that has a term decides."""
@@ -129,7 +137,7 @@ class _Worker:
             return
         except Exception as error:
             log.exception("a segment met an internal error")
-            result = pb.Result(error=f"internal error ({type(error).__name__}); the server's log has the place")
+            result = pb.Result(error=f"{INTERNAL_ERROR} ({type(error).__name__}); the server's log has the place")
         self._send(Done(work_id, result.SerializeToString()))
 
     def _watch_health(self) -> None:

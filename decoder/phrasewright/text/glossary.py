@@ -23,6 +23,10 @@ def term_tokens(text: str) -> Tokens:
     return tuple(word_tokens(unicodedata.normalize("NFC", text).replace("’", "'")))
 
 
+def on_one_line(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, regex.split(r"[\t\r\n]", text))))
+
+
 class Glossary:
     """Entries are (source, target), or (source, target, "exact") for one that must not inflect.
 
@@ -43,7 +47,7 @@ class Glossary:
         return len(self._targets)
 
     def add(self, source: str, target: str, *, exact: bool = False) -> None:
-        source, target = source.strip(), regex.sub(r"\s*[\t\r\n]\s*", " ", target.strip())
+        source, target = source.strip(), on_one_line(target)
         if not source or not target:
             raise InputError(f"the term {source or target!r} has no {'target' if source else 'source'}")
         if max(len(source), len(target)) > MAX_TERM_CHARACTERS:

@@ -77,10 +77,14 @@ class AdaptedT5(nn.Module):
         return rows
 
     @torch.no_grad()
-    def adapter(self, digest: str, planner: Planner) -> Adapter:
+    def adapter(self, digest: str, planner: Planner, emphasis: float) -> Adapter:
+        """`emphasis` spreads each code's embeddings apart, so that an unlikely plan is followed too."""
+        embeddings = self.embeddings()
+        by_code = embeddings[:-1].view(self.length, self.values, -1)
+        by_code += (emphasis - 1) * (by_code - by_code.mean(dim=1, keepdim=True))
         # The last row belongs to no token, so its logit is far too low for a code ever to compete with a word.
         outputs = self.output_rows(torch.tensor([-1])) + (self.head * self._head_scale).flatten(0, 1)
-        tensors = {"embeddings": self.embeddings(), "outputs": outputs}
+        tensors = {"embeddings": embeddings, "outputs": outputs}
         for name, update in self.updates.items():
             tensors |= {f"{name}.down": update.down, f"{name}.up": update.up * update.scale}
         return Adapter(digest, planner, {name: tensor.detach().numpy() for name, tensor in tensors.items()})

@@ -44,6 +44,7 @@ _CODE_PAIRS, _HELD_OUT = 15_000, 1000
 _BATCH, _RATE, _WARMUP = 24, 2e-3, 10
 _OPENING, _CORPUS_SHARE_LATER = 4, 0.2
 _OPENING_TAGS, _RARE = 3, 0.01
+_EMPHASIS = 1.3
 _MARGIN, _CONTRAST, _ANCHOR = 10.0, 0.7, 0.2
 # The codes bear on the opening, so most batches stop soon after it, and words compete only with common ones.
 _CUT, _WHOLE_EVERY, _COMMON_TOKENS = 13, 8, 3000
@@ -133,7 +134,7 @@ def main() -> None:
     parser.add_argument("corpus", help="a folder of English-German text")
     parser.add_argument("prefix", help=f"for PREFIX{SUFFIX}, PREFIX.coder.safetensors and the codes' report")
     parser.add_argument("--model", required=True)
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=700)
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
 
@@ -155,7 +156,7 @@ def main() -> None:
     # T5's sentinel tokens follow its subwords.
     first = len(SentencePieceProcessor(model_file=str(folder / checkpoint.tokenizer.target)))
     planner = Planner.numbered(first, _CODES.length, _CODES.values, ("en", "de"))
-    model.adapter(checkpoint.digest, planner).save(Path(f"{arguments.prefix}{SUFFIX}"))
+    model.adapter(checkpoint.digest, planner, _EMPHASIS).save(Path(f"{arguments.prefix}{SUFFIX}"))
 
 
 if __name__ == "__main__":

@@ -61,16 +61,21 @@ resources: {{ toJson $resources }}
 {{- define "phrasewright.initContainers" -}}
 {{- $values := .root.Values }}
 {{- range .models }}
-{{- if not .bundle }}
+{{- if or (not .bundle) (eq $values.engine "triton") }}
 - name: export-{{ .name }}
   {{- include "phrasewright.image" $.root | nindent 2 }}
   command: [phrasewright, export]
   args:
+    {{- if .bundle }}
+    # This only verifies it. Triton, as a sidecar, would be restarted on a bad one without end.
+    {{- include "phrasewright.literal" (list (printf "--model=/model-volume/%s" .bundle)) | indent 4 }}
+    {{- else }}
     {{- include "phrasewright.literal" (list (printf "--model=%s" (.hub | default (printf "/model-volume/%v" .checkpoint)))) | indent 4 }}
     - --precision={{ $values.precision | default (ternary "float16" "int8" (eq $values.device "cuda")) }}
     - --output={{ include "phrasewright.bundle" . }}
     # Init containers run again when a node restarts, and find the folder filled.
     - --skip-existing
+    {{- end }}
   env:
     {{- include "phrasewright.environment" $.root | nindent 4 }}
     {{- with $values.export.hubTokenSecret }}
@@ -130,6 +135,7 @@ resources: {{ toJson $resources }}
 {{- define "phrasewright.decoderArguments" -}}
 {{- if eq .Values.engine "triton" -}}
 - --triton=127.0.0.1:8001
+- --device=cpu
 {{- else -}}
 - --device={{ .Values.device }}
 {{- end }}

@@ -4,6 +4,7 @@
 {{- fail "server.enabled and job.enabled are both false, so there is nothing to install" }}
 {{- end }}
 {{- $names := list }}
+{{- $origins := list }}
 {{- range $index, $model := $values.models }}
 {{- if ne 1 (len (compact (list .hub .checkpoint .bundle))) }}
 {{- fail (printf "models[%d] needs exactly one of hub, checkpoint and bundle" $index) }}
@@ -14,6 +15,11 @@
 {{- if has .name $names }}
 {{- fail (printf "models[%d].name: two models are named %s" $index .name) }}
 {{- end }}
+{{- $origin := .hub | default (printf "/%v" (.checkpoint | default .bundle)) }}
+{{- if has $origin $origins }}
+{{- fail (printf "models[%d] is the same model as an earlier one" $index) }}
+{{- end }}
+{{- $origins = append $origins $origin }}
 {{- $names = append $names .name }}
 {{- end }}
 {{- if and (eq $values.precision "int8") (eq $values.device "cuda") }}
@@ -32,6 +38,18 @@
 {{- end }}
 {{- if and (or $values.http.ingress.host $values.http.glossary) (not $values.http.enabled) }}
 {{- fail "http.ingress.host and http.glossary need http.enabled" }}
+{{- end }}
+{{- $stems := list }}
+{{- range $file, $_ := $values.glossaries.files }}
+{{- $stem := trimSuffix (ext $file) $file }}
+{{- if has $stem $stems }}{{ fail (printf "glossaries.files: two are named %s" $stem) }}{{ end }}
+{{- $stems = append $stems $stem }}
+{{- end }}
+{{- range compact (splitList "," $values.http.glossary) }}
+{{- $name := splitList "=" . | last | trim }}
+{{- if not (or $values.glossaries.configMap $values.glossaries.volume (has $name $stems)) }}
+{{- fail (printf "http.glossary: glossaries has none named %s" $name) }}
+{{- end }}
 {{- end }}
 {{- if and $values.http.enabled (eq (int $values.http.port) (int $values.service.port)) }}
 {{- fail "http.port must differ from service.port" }}

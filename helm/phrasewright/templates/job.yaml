@@ -24,6 +24,7 @@ template:
       {{- end }}
   spec:
     restartPolicy: Never
+    activeDeadlineSeconds: {{ int $job.podSeconds }}
     {{- include "phrasewright.podBasics" . | nindent 4 }}
     {{- include "phrasewright.placement" . | indent 4 }}
     initContainers: {{- include "phrasewright.initContainers" (dict "root" . "models" (list $model)) | indent 6 }}

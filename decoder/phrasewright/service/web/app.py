@@ -43,6 +43,7 @@ class WebServer(uvicorn.Server):
     def __init__(self, app: Starlette, address: str, tls: ssl.SSLContext | None) -> None:
         # No access log: a query string may hold a key, or a user's text.
         config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False)
+        config.timeout_keep_alive = 75  # longer than a proxy's usual minute, or it would reuse a closing connection
         config.load()
         config.ssl = tls
         super().__init__(config)
@@ -50,9 +51,10 @@ class WebServer(uvicorn.Server):
         host, _, port = address.rpartition(":")
         family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
         try:
-            listener = socket.create_server((host.strip("[]"), int(port)), family=family)
+            listener = socket.create_server((host.strip("[]"), int(port)), family=family, dualstack_ipv6=host == "[::]")
         except OSError as error:
             raise InputError(f"cannot listen on {address}: {error.strerror}") from error
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = listener.getsockname()[1]
         self._serving = asyncio.create_task(self.serve([listener]))
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -17,13 +18,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route as HttpRoute
 from starlette.types import Message
 
-from phrasewright.errors import InputError, UnavailableError, first_problem
+from phrasewright.errors import InputError, ModelError, UnavailableError, first_problem
 from phrasewright.service.access import Tokens
 from phrasewright.service.catalog import Catalog
 from phrasewright.service.dispatch import Dispatcher, abandon
 from phrasewright.service.messages import Route
 from phrasewright.service.metrics import Metrics
-from phrasewright.service.statuses import TooLargeError, status_of
+from phrasewright.service.statuses import INTERNAL_ERROR, TooLargeError, status_of
 from phrasewright.text.reading import USUAL, Reading
 from phrasewright_client import Segment, SegmentError, Translation, wire
 from phrasewright_client.v1 import translation_pb2 as pb
@@ -85,7 +86,8 @@ class Call:
         translations = []
         for index, outcome in enumerate(map(wire.read_result, task.result().results)):
             if isinstance(outcome, SegmentError):
-                raise InputError(f"{name}[{index}]: {outcome}" if len(segments) > 1 else f"{name}: {outcome}")
+                kind = ModelError if str(outcome).startswith(INTERNAL_ERROR) else InputError
+                raise kind(f"{name}[{index}]: {outcome}" if len(segments) > 1 else f"{name}: {outcome}")
             translations.append(outcome)
         self.backend.characters += sum(len(segment.text) for segment in segments)
         return translations
@@ -120,10 +122,16 @@ class Api:
         return HttpRoute(path, endpoint, methods=methods.split())
 
     async def _begin(self, request: Request, needs_token: bool) -> Call:
-        fields = _gathered(request.query_params.multi_items()) | await _body_fields(request)
+        fields, body = _gathered(request.query_params.multi_items()), await _body(request)
         if needs_token:
-            header = request.headers.get("authorization", "").partition(" ")[2]
-            self.backend.tokens.check_any([header, str(fields.get(self.token_field, ""))])
+            # A proxy's own Basic credentials may fill the header.
+            scheme, _, key = request.headers.get("authorization", "").partition(" ")
+            is_in_header = scheme.lower() in ("deepl-auth-key", "bearer")
+            if is_in_header:
+                self.backend.tokens.check_any([key])
+            fields |= await _body_fields(request, body)
+            if not is_in_header or self.token_field in fields:
+                self.backend.tokens.check_any([str(fields.get(self.token_field, ""))])
         if self.backend.stopping.done():
             raise UnavailableError("the server is stopping; try again")
         return Call(request, self.backend, {name: value for name, value in fields.items() if value is not None})
@@ -149,8 +157,8 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-async def _body_fields(request: Request) -> dict[str, Any]:
-    body, kind = await _body(request), request.headers.get("content-type", "").lower()
+async def _body_fields(request: Request, body: bytes) -> dict[str, Any]:
+    kind = request.headers.get("content-type", "").lower()
     # Many a client sends JSON under a form's content type, or none.
     is_json = "json" in kind or body.lstrip().startswith(b"{")
     try:
@@ -160,7 +168,8 @@ async def _body_fields(request: Request) -> dict[str, Any]:
                 raise ValueError("an object is expected")
             return fields
         if not kind.startswith("multipart/form-data"):
-            return _gathered(parse_qsl(body.decode(), True, errors="strict", max_num_fields=_MOST_FIELDS))
+            parse = partial(parse_qsl, body.decode(), True, errors="strict", max_num_fields=_MOST_FIELDS)
+            return _gathered(await asyncio.to_thread(parse))  # a large one takes a second
 
         async def again() -> Message:
             return {"type": "http.request", "body": body}

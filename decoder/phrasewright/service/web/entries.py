@@ -8,7 +8,7 @@ from phrasewright.files.glossary_columns import Columns
 from phrasewright.languages import base_language, is_language_code
 from phrasewright.service.statuses import TooLargeError
 from phrasewright.service.store import MAX_ENTRIES, Languages
-from phrasewright.text.glossary import Glossary
+from phrasewright.text.glossary import Glossary, on_one_line
 
 
 def table_rows(text: str, languages: Languages) -> list[Row]:
@@ -34,7 +34,7 @@ def read_entries(text: str, kind: str, languages: Languages) -> dict[str, str]:
                 raise InputError(
                     f"expected a source and a target, separated by a {'tab' if kind == 'tsv' else 'comma'}"
                 )
-            source, target = (re.sub(r"\s*[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*", " ", cell) for cell in cells)
+            source, target = (on_one_line("\n".join(cell.splitlines())) for cell in cells)
             check.add(source, target)
             if entries.setdefault(source, target) != target:
                 raise InputError(f"the term {source[:80]!r} has another target already")
