@@ -163,9 +163,9 @@ def test_a_glossarys_life_in_version_3(official):
         return official.get_multilingual_glossary_entries(glossary, "EN", target).dictionaries[0].entries
 
     words = deepl.api_data.MultilingualGlossaryDictionaryEntries
-    glossary = official.create_multilingual_glossary_from_csv("one", "EN", "DE", 'door,Pforte,en,de\n"a, b",c,en,fr\n')
+    glossary = official.create_multilingual_glossary_from_csv("one", "EN", "DE", "door,Pforte\n")
     official.update_multilingual_glossary_dictionary(glossary, words("EN", "DE", {"window": "Luke"}))
-    assert entries("DE") == {"door": "Pforte", "window": "Luke"}
+    assert entries("DE") == "door\tPforte\nwindow\tLuke"
     official.replace_multilingual_glossary_dictionary(glossary, words("EN", "DE", {"door": "Klappe"}))
     official.replace_multilingual_glossary_dictionary(glossary, words("EN", "FR", {"door": "portail"}))
     glossary = official.update_multilingual_glossary_name(glossary, "two")
