@@ -73,3 +73,5 @@ def test_its_bundle_is_a_new_one_that_triton_serves(learned, default_bundle, tmp
     ):
         assert served.translate(**request) == embedded.translate(**request)
         assert sorted(served.translate(**request).text.split()) == ["big", "dog", "ist", "sehr"]
+        planned = {"segment": "Yesterday we sold the old house.", "to": "de", "plans": 2}
+        assert served.translate(**planned) == embedded.translate(**planned)
