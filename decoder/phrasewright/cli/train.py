@@ -14,7 +14,7 @@ from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
 
 log = logging.getLogger("phrasewright")
 
-_MOST_CODES, _MOST_VALUES = 8, 16
+_MOST_PLANS, _MOST_VALUES = 4096, 64
 _SETTINGS: dict[str, tuple[Callable[[str], float], str]] = {
     "layers": (positive, "in the encoder, and again in the decoder"),
     "width": (positive, "of a token's state"),
@@ -76,8 +76,9 @@ def _check_planning(arguments: argparse.Namespace) -> None:
         raise InputError("--tags takes the place of --tagger; give one of them")
     if bool(arguments.valid_tags) != bool(arguments.tags and arguments.valid):
         raise InputError("--valid-tags is needed with --tags and --valid together, and only then")
-    if (arguments.codes or 1) > _MOST_CODES or not 2 <= (arguments.code_values or 2) <= _MOST_VALUES:
-        raise InputError(f"--codes can be up to {_MOST_CODES}, and --code-values from 2 to {_MOST_VALUES}")
+    codes, values = min(arguments.codes or 2, 20), arguments.code_values or 4
+    if values < 2 or values**codes > _MOST_PLANS or values > _MOST_VALUES:
+        raise InputError(f"--code-values is from 2 to {_MOST_VALUES}, and with --codes may give {_MOST_PLANS:,} plans")
 
 
 def run(arguments: argparse.Namespace) -> int:

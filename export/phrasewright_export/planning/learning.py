@@ -27,7 +27,7 @@ _SORTED_TOGETHER = 50 * _BATCH
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 2, 150, 10_000
 _RATE = 3e-3
 _SOURCE_WORDS, _LONGEST_SOURCE = 5000, 60
-# Against collapse: a reward for using every value of a code about equally often within a batch.
+# Against collapse: a reward for the information that the plans carry.
 _BALANCE = 0.5
 _MOST_IN_ONE_PLAN = 0.95
 
@@ -118,10 +118,18 @@ def _fit(coder: Coder, reconstructor: Reconstructor, samples: list[tuple[list[in
         predicted, labels = reconstructor(sources, codes, list(map(coder.ids, structures)))
         loss = functional.cross_entropy(predicted.flatten(0, 1), labels.flatten(), reduction="sum") / len(sources)
         optimizer.zero_grad()
-        torch.autograd.backward(loss - _BALANCE * _entropy(logits.softmax(dim=2).mean(dim=0)))
+        torch.autograd.backward(loss - _BALANCE * _information(logits.softmax(dim=2)))
         torch.nn.utils.clip_grad_norm_(parameters, 2.0)
         optimizer.param_groups[0]["lr"] = _RATE * min(1, 2 * (1 - step / steps))
         optimizer.step()
+
+
+def _information(shares: Tensor) -> Tensor:
+    """The mutual information of sample and plan within a batch [B, N, K]. Codes that repeat each other add none."""
+    plans = shares[:, 0]
+    for code in shares.unbind(dim=1)[1:]:
+        plans = (plans[:, :, None] * code[:, None]).flatten(1)
+    return _entropy(plans.mean(dim=0)) - _entropy(shares) / len(shares)
 
 
 def _entropy(shares: Tensor) -> Tensor:

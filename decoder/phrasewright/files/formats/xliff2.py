@@ -53,7 +53,7 @@ class Xliff2(Xliff):
         is_all_new = bool(parts) and all(isinstance(outcome, Target) for outcome in outcomes)
         attributes: dict[str, str | None] = {"order": None} if is_all_new else {}
         taken = {element.get("id") for element in unit.iter()}
-        new_ids = (name for number in count(1) if (name := f"s{number}") not in taken)
+        new_ids = (name for name in map("s{}".format, count(1)) if name not in taken)
         matches: dict[str, list[str]] = {}  # by the reference to their segment
         for (part, source), outcome in zip(parts, outcomes, strict=True):
             if isinstance(outcome, Target):
