@@ -83,7 +83,7 @@ def test_every_configuration_fits_its_graph(bundles):
                 assert config.instance_group[0].kind == config_pb.ModelInstanceGroup.Kind.Value(kind)
             else:
                 assert config.platform == "ensemble"
-    assert len(set(names)) == 15
+    assert len(set(names)) == 3 * 5 + 3  # the default model has a planning variant
 
 
 def first_state(config):
