@@ -4,6 +4,7 @@ import importlib.util
 import json
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 import transformers
@@ -11,7 +12,7 @@ import transformers
 import toy
 from checks import assert_aligned
 from phrasewright import InputError, Segment, Translator
-from phrasewright.aligner import align
+from phrasewright.aligner import Encoded, encode_source, encode_target, read_attention
 from phrasewright.bundle import Bundle
 from phrasewright.cli.main import main
 from phrasewright.engine.embedded import EmbeddedEngine
@@ -138,12 +139,18 @@ def test_two_plans_give_both_orders_and_none_gives_one(planner):
     assert min(both, one) >= 0.9 * len(UNSEEN)
 
 
-def test_a_model_that_always_plans_still_aligns(trained):
+def test_the_aligner_feeds_a_plan_before_the_target(trained):
     bundle = Bundle.open(trained / "bundle")
-    pair = ["The", "cat", "sees", "the", "dog", "."], [" 猫", "看", "狗", "。"]
-    spaced = [f" {word}" for word in pair[0][:-1]] + ["."], pair[1]
-    (links,) = align(EmbeddedEngine(bundle), Directions(bundle).get("en", "zh"), [spaced], keeps_spaces=True)
-    assert {(1, 0), (2, 1), (4, 2)} <= set(links)
+    direction, codes = Directions(bundle).get("en", "zh"), bundle.manifest.own_codes
+    source = encode_source(["The", "cat", "sees", "the", "dog."], direction)
+    target = encode_target(["猫", "看", "狗"], direction)
+    ((_, hidden),) = read_attention(EmbeddedEngine(bundle), [(source, target)])
+
+    unaware = EmbeddedEngine(replace(bundle, manifest=bundle.manifest.model_copy(update={"planner": None})))
+    start, *words = target.ids
+    spelled = [(source, Encoded([start, *codes.opening(plan), *words], [])) for plan in product(range(4), repeat=2)]
+    errors = sorted(abs(attention[3:] - hidden).max() for _, attention in read_attention(unaware, spelled))
+    assert errors[0] < 1e-5 < errors[-1]
 
 
 def test_older_readers_refuse_what_they_would_misread(trained):

@@ -32,7 +32,7 @@ template:
       - name: decoder
         command: [phrasewright, batch]
         args:
-          {{- $arguments := list (printf "/work/%s" $job.input) (printf "/work/%s" $job.output) }}
+          {{- $arguments := list (printf "/texts/%s" $job.input) (printf "/texts/%s" $job.output) }}
           {{- $arguments = append $arguments (printf "--model=%s" (include "phrasewright.bundle" $model)) }}
           {{- with $job.glossary }}{{ $arguments = append $arguments (printf "--glossary=/glossaries/%s" .) }}{{ end }}
           {{- include "phrasewright.literal" $arguments | indent 10 }}
@@ -49,7 +49,7 @@ template:
             valueFrom: {fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
           {{- include "phrasewright.environment" . | nindent 10 }}
         {{- include "phrasewright.decoder" . | nindent 8 }}
-          - {name: work, mountPath: /work}
+          - {name: work, mountPath: /texts}
     volumes:
       {{- include "phrasewright.volumes" . | nindent 6 }}
       - {{ merge (dict "name" "work") $job.volume | toJson }}
