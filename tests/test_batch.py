@@ -56,6 +56,22 @@ def test_kills_at_random_moments_lose_nothing(inputs, undisturbed, tmp_path):
     assert tree(outputs, state=True) == tree(undisturbed, state=True)
 
 
+@pytest.mark.parametrize("renamed", [".json", ".jsonl"], ids=["output", "journal"])
+def test_a_kill_just_before_a_rename_leaves_no_draft(inputs, undisturbed, tmp_path, monkeypatch, renamed):
+    def killed(draft, target, replace=Path.replace):
+        if target.suffix == renamed:
+            raise KeyboardInterrupt
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", killed)
+        patch.setattr(Path, "unlink", lambda *_, **__: None)  # a killed process tidies nothing
+        run_job(inputs, tmp_path / "out")
+    assert list((tmp_path / "out").rglob("*.part"))
+    assert run_job(inputs, tmp_path / "out")[0].is_ok
+    assert tree(tmp_path / "out", state=True) == tree(undisturbed, state=True)
+
+
 def test_a_job_carries_on_inside_a_file(inputs, undisturbed, tmp_path, monkeypatch):
     def interrupted(segment, shout=shouting.shout):
         if segment.text == "line 300":

@@ -25,6 +25,7 @@ def digest(data: bytes) -> str:
 class Journal:
     def __init__(self, folder: Path, output: Path) -> None:
         self._path = folder / STATE_FOLDER / f"{digest(os.fsencode(output.as_posix()))}.jsonl"
+        self._draft = self._path.with_suffix(".part")
         self._output = folder / output
         self._heading = {"format_version": FORMAT_VERSION, "output": output.as_posix()}
         self._written: list[str] = []  # digests
@@ -63,6 +64,7 @@ class Journal:
 
     def commit(self, data: bytes, keys: Iterable[str]) -> str:
         """Write the output, keep only these translations, and say what became of it."""
+        self._draft.unlink(missing_ok=True)  # a killed run's, which stays if nothing needs writing
         new, state = digest(data), "written"
         found = digest(self._output.read_bytes()) if self._output.exists() else None
         if found == new:
@@ -91,15 +93,14 @@ class Journal:
                 os.fsync(file.fileno())
 
     def _replace(self, path: Path, data: bytes) -> None:
-        draft = self._path.with_suffix(".part")
         try:
-            with draft.open("wb") as file:
+            with self._draft.open("wb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            self._draft.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            self._draft.unlink(missing_ok=True)
 
 
 def _record(translation: Translation) -> dict[str, object]:
