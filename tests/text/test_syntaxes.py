@@ -25,6 +25,23 @@ def shouted(text, syntax="", to="de", markup="text"):
     return result.text
 
 
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("&Close Database", "Close Database"),
+        ("Sa&ve As...", "Save As..."),
+        ("Lock &All Files:", "Lock All Files:"),
+        *((text, text) for text in ("R&D", "Terms & Conditions", "Pass &value to it.", "Cut&paste &Copy", "a&b")),
+    ],
+)
+def test_with_no_syntax_only_a_label_has_an_accelerator(text, read):
+    def change(branch):
+        assert branch.text == read
+        return Translation(branch.text, 0, (), ())
+
+    assert through_syntax(Segment(text), change).text.count("&") == text.count("&")
+
+
 def with_words(text, syntax, words, to="ja"):
     """The model writes `words` in place of an X."""
 

@@ -10,6 +10,7 @@ from phrasewright_client.segments import Link
 
 _WORDS = r"\p{L}{2,40} (?: [ ] \p{L}{1,40} ){0,12}"
 _AMPERSAND = r"(?: &amp; | & (?! \#? \w{1,32} ; ) )"
+_LABEL = r"[\p{L}\d ()'’%-]{0,40}"
 _NO_ELEMENT = rf"(?! (?: {'|'.join(sorted(HTML_ELEMENTS))} ) \b )"
 
 INTERFACE_RULES = [
@@ -40,6 +41,16 @@ class Unknown(Syntax):
 
     name = "auto"
     is_interface = False
+    # Only a short label with no other ampersand is taken to have an accelerator.
+    rules = (
+        Rule(
+            rf"""(?= & ) (?<= \A (?: \p{{Lu}} {_LABEL} )? )
+            (?: (?<! \S ) {_AMPERSAND} (?= \p{{Lu}} \p{{Ll}} ) | (?<= \p{{L}} ) {_AMPERSAND} (?= \p{{Ll}} ) )
+            (?= {_LABEL} (?: \.\.\. | […:] )? \Z )""",
+            "accelerator",
+            is_counted=False,
+        ),
+    )
 
 
 class Interface(Syntax):
