@@ -12,9 +12,9 @@ from phrasewright_export.training.software.mixture import Lesson
 from phrasewright_export.training.software.packed_t5 import Tokens
 from phrasewright_export.training.software.seen_text import SeenPair, SeenText
 
-_TOKENS = 1900  # of both sides, in a batch
+_TOKENS = 2800  # of both sides, in a batch
 _LONGEST = 90
-_WITH_MATCH, _LEAST_SIMILARITY, _LONGEST_MATCH = 0.22, 50, 40
+_WITH_MATCH, _LEAST_SIMILARITY, _LONGEST_MATCH = 0.27, 50, 40
 _LARGEST_MEMORY = 4000
 
 

@@ -14,9 +14,12 @@ class Commands:
         self._german = {stem + ending for stem, count in polite.items() if count > 1 for ending in ("e", "")}
         self._german |= set("gib nimm sieh lies sei hilf tritt wirf sprich ändere wechsle erweitere speichere".split())
 
+    def show_in(self, source: str, target: str) -> bool:
+        """By a verb's form, whatever the project's usual form is."""
+        opening = re.findall(r"(?:^|[.,!] |[Bb]itte |und |oder )(\w+)(?= \w)", target) if self._language == "de" else []
+        return len(source.split()) > 2 and any(word.lower() in self._german for word in opening)
+
     def occur_in(self, source: str, target: str) -> bool:
-        if self._language == "de":
-            opening = re.findall(r"(?:^|[.,!] |[Bb]itte |und |oder )(\w+)(?= \w)", target)
-            return len(source.split()) > 2 and any(word.lower() in self._german for word in opening)
+        """In an informal project."""
         # A Romanian button has the singular in formal software too.
-        return self._language == "ro" and source.rstrip().endswith((".", "!", "?"))
+        return self.show_in(source, target) or (self._language == "ro" and source.rstrip().endswith((".", "!", "?")))

@@ -23,7 +23,8 @@ HELD_OUT = ("gogs", "mihon", "volto")  # for validation, and for fitting confide
 _MOST_REPEATS = 3
 _FAMILIAR = 4  # a string whose word pairs have all been chosen this often teaches little
 _NEUTRAL_AS_INFORMAL = 0.1
-_ALSO_FORMAL = 0.4  # of the conjugated pairs, so that only the control token tells the two apart
+_ALSO_FORMAL = 0.2  # of the conjugated pairs, so that only the control token tells the two apart
+_PLEASE_REPEATS = 2  # t5-small's habit of "Veuillez" and "Bitte ... Sie" is the hardest to unlearn
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Share:
 
 
 SHARES = {
-    "de": Share("shippable", 76_000, 7000, 2000, 600, slice(4200)),
-    "fr": Share("shippable-fr", 46_000, 8000, 1000, 1200, slice(0, 5400, 3)),
-    "ro": Share("shippable-ro", 16_000, 1500, 800, 400, slice(1, 4800, 6)),
+    "de": Share("shippable", 150_000, 16_000, 6000, 1500, slice(8000)),
+    "fr": Share("shippable-fr", 110_000, 24_000, 3000, 4000, slice(0, 9000, 3)),
+    "ro": Share("shippable-ro", 28_000, 3000, 1200, 600, slice(1, 7200, 6)),
 }
 
 
@@ -78,6 +79,7 @@ def choose_lessons(data: Path, base: str, cache: Path, scale: float = 1.0, seed:
         else:
             informal = [each for each in labelled if address_of(each.source, each.target, language) == "informal"]
             software += _varied(informal, round(share.informal * scale), sampler)
+        software += _PLEASE_REPEATS * [each for each in software if _asks_informally(each)]
         sentences = long[share.running]
         running = own_translations(
             sentences[: round(len(sentences) * scale)], base, language, cache / f"running.{language}.json"
@@ -88,12 +90,18 @@ def choose_lessons(data: Path, base: str, cache: Path, scale: float = 1.0, seed:
     return lessons
 
 
+def _asks_informally(lesson: Lesson) -> bool:
+    return lesson.is_informal and re.search(r"(?i)\b(?:please|make sure)\b", lesson.source) is not None
+
+
 def _labelled(language: str, projects: dict[str, list[Pair]], sampler: random.Random) -> Iterator[Lesson]:
     commands = Commands(language, (target for pairs in projects.values() for _, target in pairs))
     for project, pairs in projects.items():
         forms = [address_of(source, target, language) for source, target in pairs]
         is_usual = is_mostly_informal(forms)
         for pair, form in zip(pairs, forms, strict=True):
+            if form is None and not is_usual and commands.show_in(*pair):
+                continue  # a slip, or a noun that looks like an order
             if form is None and not (is_usual and commands.occur_in(*pair)):
                 yield Lesson(language, *pair, sampler.random() < _NEUTRAL_AS_INFORMAL, project)
             elif form != "mixed":

@@ -12,11 +12,12 @@ from phrasewright_export.families.t5 import distance_buckets
 Tokens = tuple[list[int], list[int]]  # a source and a target, each with its end token
 
 _ROW = 40  # tokens of several sentences that attention sees side by side
-_NEGLIGIBLE = 3e-4  # a token that is never likelier than this in a batch has no part in its gradient
+# torch compiles a bfloat16 product for each new shape, which costs five times the product. So sizes are rounded up.
+_TOKEN_STEP = 64
 
 
 class _Side(NamedTuple):
-    ids: Tensor  # [tokens]
+    ids: Tensor  # [tokens], and then filler that no slot refers to
     slots: Tensor  # [rows, width] which token stands where
     places: Tensor  # [tokens] the reverse
     owners: Tensor  # [rows, width] the sentence in each slot, or -1
@@ -30,7 +31,11 @@ def _lay_out(rows: Sequence[Sequence[list[int]]]) -> _Side:
         owners[index, : len(own)] = torch.tensor(own)
     used = (owners >= 0).flatten()
     ids = torch.tensor([token for row in rows for sentence in row for token in sentence])
-    return _Side(ids, (used.cumsum(0) - 1).view(owners.shape), used.nonzero()[:, 0], owners)
+    return _Side(_filled(ids), (used.cumsum(0) - 1).view(owners.shape), _filled(used.nonzero()[:, 0]), owners)
+
+
+def _filled(values: Tensor) -> Tensor:
+    return functional.pad(values, (0, -len(values) % _TOKEN_STEP))
 
 
 def _pack(batch: Sequence[Tokens]) -> list[list[Tokens]]:
@@ -70,16 +75,18 @@ class PackedT5:
         factor, everyone = table.shape[1] ** -0.5, torch.arange(len(labels))
         with torch.no_grad():
             table[new.start : new.stop] = new_rows
-            errors = functional.linear((states * factor).to(table.dtype), table).softmax(dim=1, dtype=torch.float32)
-            loss = -errors[everyone, labels].clamp_min(1e-30).log().sum().item()
+            errors = functional.linear((states.float() * factor).to(table.dtype), table).softmax(dim=1)
+            likelihoods = errors[everyone, labels].float()
+            loss = -likelihoods.clamp_min(1e-30).log().sum().item()
             if not scale:
                 return loss
-            errors[everyone, labels] -= 1
-            matters = errors.amax(dim=0) > _NEGLIGIBLE
-            matters[labels] = True
-            by_state = (errors[:, matters].to(table.dtype) @ table[matters]).float() * (factor * scale)
-            by_row = errors[:, new.start : new.stop].T @ states * (factor * scale)
-        torch.autograd.backward([states, new_rows], [by_state, by_row])
+            errors[len(labels) :] = 0
+            errors[everyone, labels] = 0
+            # The others' sum, because bfloat16 cannot tell a likelihood of 0.999 from 1.
+            errors[everyone, labels] = -errors.sum(dim=1)[everyone]
+            by_state = (errors @ table).float() * (factor * scale)
+            by_row = errors[:, new.start : new.stop].T.float() @ states.float() * (factor * scale)
+        torch.autograd.backward([states, new_rows], [by_state.to(states.dtype), by_row])
         return loss
 
     def _stack(self, name: str, side: _Side, memory: tuple[Tensor, _Side] | None) -> Tensor:
@@ -109,7 +116,7 @@ class PackedT5:
     def _attend(self, place: str, asking: tuple[Tensor, _Side], asked: tuple[Tensor, _Side], bias: Tensor) -> Tensor:
         def project(part: str, x: Tensor, side: _Side) -> Tensor:
             in_rows = self._linear(f"{place}.{part}", x).index_select(0, side.slots.flatten())
-            return in_rows.view(*side.slots.shape, self._heads, -1).transpose(1, 2)
+            return in_rows.float().view(*side.slots.shape, self._heads, -1).transpose(1, 2)
 
         scores = project("q", *asking) @ project("k", *asked).transpose(2, 3) + bias
         mixed = (scores.softmax(dim=3) @ project("v", *asked)).transpose(1, 2).flatten(2).flatten(0, 1)
@@ -117,11 +124,11 @@ class PackedT5:
 
     def _linear(self, place: str, x: Tensor) -> Tensor:
         if self.observe:
-            self.observe(f"{place}.weight", x)
-        return functional.linear(x.to(self._products), self.weights[f"{place}.weight"].to(self._products)).float()
+            self.observe(f"{place}.weight", x.float())
+        return functional.linear(x.to(self._products), self.weights[f"{place}.weight"].to(self._products))
 
     def _norm(self, place: str, x: Tensor) -> Tensor:
-        return functional.rms_norm(x, x.shape[-1:], self.weights[f"{place}.weight"], 1e-6)
+        return functional.rms_norm(x, x.shape[-1:], self.weights[f"{place}.weight"], 1e-6).to(self._products)
 
 
 def _apart(asking: _Side, asked: _Side) -> Tensor:

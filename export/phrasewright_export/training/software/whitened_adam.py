@@ -10,11 +10,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from phrasewright_export.families.update import NEW_ROWS
 from phrasewright_export.training.software.packed_t5 import PackedT5, Tokens
 
 _DIRECTIONS = 48
 _FLOOR = 0.1  # of the mean square, so that an input which is nearly always zero gets no giant step
 _BETAS = 0.8, 0.99
+_NEW_ROW_PACE = 8  # a new token has far to go, and its row is all that it has
 
 
 class Whitening(NamedTuple):
@@ -51,6 +53,7 @@ class WhitenedAdam:
             name: (tensor.detach() / whitenings[name].scales if name in whitenings else tensor.detach()).abs().mean()
             for name, tensor in self._weights.items()
         }
+        self._sizes[NEW_ROWS] *= _NEW_ROW_PACE
         self._steps = 0
 
     @torch.no_grad()
