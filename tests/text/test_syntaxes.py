@@ -42,6 +42,23 @@ def test_with_no_syntax_only_a_label_has_an_accelerator(text, read):
     assert through_syntax(Segment(text), change).text.count("&") == text.count("&")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "{1} has {0,choice,0#no files|1#a file|1<{0} files} left.",
+            "{0,choice,0#{1} HAS NO FILES LEFT.|1#{1} HAS A FILE LEFT.|1<{1} HAS {0} FILES LEFT.}",
+        ),
+        ("it''s {0} file{0,choice,1#|1<s}", "{0,choice,1#IT’S {0} FILE|1<IT’S {0} FILES}"),
+        ("no. #{1}: {0,choice,0#none|1#one}", "NO. #{1}: {0,choice,0#NONE|1#ONE}"),
+        ("{0,choice,0#a|1#b} or {1,choice,0#c|1#d}", "{0,choice,0#A|1#B} OR {1,choice,0#C|1#D}"),
+    ],
+)
+def test_a_sentence_moves_into_its_java_choice_if_it_means_the_same_there(text, expected):
+    assert shouted(text, "java") == expected
+    assert not mismatch(syntax_named("java"), text, expected, "text")
+
+
 def with_words(text, syntax, words, to="ja"):
     """The model writes `words` in place of an X."""
 
