@@ -174,6 +174,11 @@ def test_a_translation_does_not_become_a_list():
     assert shouted("a.md", content="the first\n", translate=writing(lambda _: "1. Mai")) == "1\\. Mai\n"
 
 
+def test_fluent_lines_that_end_in_cr_alone_are_not_read_as_one_message():
+    with pytest.raises(InputError, match="line 1: a line ends in CR alone"):
+        units("a.ftl", "a = One\rb = Two\r")
+
+
 def test_notes_and_limits_reach_the_reviewer():
     assert (units("strings.xml", SAMPLES["strings.xml"])[0].max_length, units("a.ftl", SAMPLES["a.ftl"])[0].note) == (
         9,

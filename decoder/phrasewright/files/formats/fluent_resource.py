@@ -22,6 +22,8 @@ class FluentResource(Resource):
         return not re.search(rb"(?m)^[ \t]*+<[#@!]", head)
 
     def read_strings(self) -> None:
+        if alone := re.search(r"\r(?!\n)", self.text):
+            raise self.broken(alone.start(), "a line ends in CR alone, which Fluent does not read as a line's end")
         entries: list[Entry] = []
         self.root = Entry("", self.first, len(self.text), children=entries, inner_start=self.first)
         for node in parse_fluent(self.text.replace("\ufeff", "\n", self.first)).body:
