@@ -56,6 +56,7 @@ def sentences(prepared):
         *"1234567 1,234,567.89 10.2.3 07:45:10 2026-01-31 snake_case _private CamelCase iPhone Node3D".split(),
         *"open() os.path.join() std::move() /usr/bin ~/.config ./run src/main.py C:\\Temp\\a.txt notes.txt".split(),
         *"--dry-run --level=3 -v .gitignore @user %d/%d {w}x{h} %s.txt #%d v{n} %d% \"%s\" '{name}' “%@”".split(),
+        *"localhost:8080 example.com:443 src/main.py:120 1:25000 size=100 SHA-256 ABC-1234 %s:8080 1Password".split(),
         "25\u00a0MB",
         "7:45 am",
     ],
@@ -75,6 +76,10 @@ def test_placeholders_are_found_whole(read, placeholder):
 )
 def test_prose_holds_no_placeholder(read, text):
     assert fixed(read(text)) == []
+
+
+def test_a_word_of_prose_does_not_join_its_number(read):
+    assert fixed(read("Error:404 has been seen since mid-2020")) == ["404", "2020"]
 
 
 def test_identifiers_can_be_switched_off_and_patterns_added(read):

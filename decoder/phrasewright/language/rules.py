@@ -20,6 +20,7 @@ def word_set(text: str) -> frozenset[str]:
 class Language:
     # Writing.
     quotes: str = ""  # opening and closing
+    spaced_marks: str = ""  # those that a no-break space sets apart from their word
     marks: Mapping[str, str] = field(default_factory=dict)  # its own forms of ASCII's punctuation
     ordinals: tuple[str, str] = ("", "")  # for 1 and for other numbers, around a number sign
     ordinals_take_a_stop: bool = False
@@ -47,6 +48,16 @@ class Language:
     infinitive: str = ""  # a pattern whose group is the stem
     plurals: tuple[tuple[str, str], ...] = ()  # patterns and replacements, of which the first that matches applies
     compounds: bool = False
+
+    def quoted(self, text: str) -> str:
+        opening, closing = self.quotes[0], self.quotes[1]
+        space = "\u00a0" * (closing in self.spaced_marks)
+        return opening + space + text + space + closing
+
+    def space_between(self, before: str, after: str) -> str:
+        """A closing quote among the spaced marks stands for its pair."""
+        opens = before.endswith(self.quotes[:1]) and self.quotes[1:] in tuple(self.spaced_marks)
+        return "\u00a0" if opens or after[:1] in tuple(self.spaced_marks) else " "
 
     def ordinal(self, number: str) -> str:
         return self.ordinals[number != "1"] or "#." * self.ordinals_take_a_stop

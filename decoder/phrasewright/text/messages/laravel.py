@@ -2,6 +2,7 @@
 
 from phrasewright.text.messages.piped import Piped
 from phrasewright.text.messages.scanning import Rule
+from phrasewright.text.read.placeholders import EMOJI_CODE
 
 
 class Laravel(Piped):
@@ -10,6 +11,6 @@ class Laravel(Piped):
     escapes = {"|": "/"}  # noqa: RUF012
     sigils = ("|",)
     counts = (":count",)
-    telltale = (Rule(r"(?<! [\w:] ) : [A-Za-z_] \w{1,60}+ (?! :` )"),)
+    telltale = (Rule(rf"(?<! [\w:] ) (?! {EMOJI_CODE} ) : [A-Za-z_] \w{{1,60}}+ (?! :` )"),)
     # It replaces a name wherever that stands.
     rules = (Rule(r"(?<! : ) : [A-Za-z_] \w{0,60}+"),)

@@ -22,13 +22,16 @@ def glue_placeholders(text: str, atoms: list[Atom], target_language: str) -> lis
                 first -= 1
             index = _run_end(atoms, index)
             atom = _merge(atoms[first:index], atom)
+        elif len(result) > 1 and _is_numbered_code(*result[-2:], atom):
+            connector, name = result.pop(), result.pop()
+            atom = _merge([name, connector, atom], name if name.kind is Kind.FIXED else atom)
         if atom.kind is Kind.FIXED and atom.stand_in != "itself" and not atom.targets and result and index < len(atoms):
             opening, closing = result[-1], atoms[index]
             if opening.kind is closing.kind is Kind.PUNCTUATION and _QUOTES.get(opening.text) == closing.text:
                 inner, atom = atom, _merge([result.pop(), atom, closing], atom)
                 atom.stand_in = "name"
-                if opening.text == "“" and (quotes := rules_of(target_language).quotes):
-                    atom.quoted = quotes[0] + text[inner.start : inner.end] + quotes[1]
+                if opening.text == "“" and (rules := rules_of(target_language)).quotes:
+                    atom.quoted = rules.quoted(text[inner.start : inner.end])
                 index += 1
         result.append(atom)
     return result
@@ -36,6 +39,17 @@ def glue_placeholders(text: str, atoms: list[Atom], target_language: str) -> lis
 
 def _is_variable(atom: Atom) -> bool:
     return atom.kind is Kind.FIXED and atom.link == "placeholder" and atom.stand_in != "itself"
+
+
+def _is_numbered_code(name: Atom, connector: Atom, number: Atom) -> bool:
+    """As in `localhost:8080`, `1:25000`, `size=100` and `SHA-256`, but not `Error:404` or `mid-2020`."""
+    if number.link != "placeholder" or not number.text[0].isdigit() or connector.kind is not Kind.PUNCTUATION:
+        return False
+    is_word = name.kind is Kind.WORD and name.text.isascii() and not name.is_markup
+    if connector.text == "-":
+        return is_word and name.text.isupper()
+    is_fixed = name.kind is Kind.FIXED and name.link == "placeholder" and not name.targets
+    return connector.text in (":", "=") and (is_fixed or (is_word and not name.text.istitle()))
 
 
 def _is_affix(atom: Atom) -> bool:

@@ -12,6 +12,7 @@ _NESTED_BRACES = r"(?: [^{}]{1,400}+ | \{ (?: [^{}]{1,400}+ | \{ [^{}]{0,400}+ \
 _URL_PART = r"(?: [^\s<>\"“”()] | \( [^\s<>()]{0,200} \) )"
 _PATH_PART = r"[\w.*%{}$~+@-]{1,200}"
 _NO_FINAL_PUNCTUATION = r"(?<! [.,;:!?'’»] )"
+EMOJI_CODE = r"(?<! \S ) : [a-z][a-z0-9_+-]{1,40} : (?! [\w`:] )"
 
 # The group's name says how `words` treats a match.
 PLACEHOLDERS = rf"""
@@ -36,6 +37,7 @@ PLACEHOLDERS = rf"""
   | (?P<symbol>
         (?= \p{{Extended_Pictographic}} | \p{{Regional_Indicator}} | [\d\#*] \ufe0f? \u20e3 ) \X
       | (?<! \S ) [:;] -? [()DP] (?! \S )
+      | {EMOJI_CODE}
       | \.{{13,}}
       | \\ [nrt] (?! [a-z]{{1,200}} [\\.] ) )
 """
@@ -59,7 +61,9 @@ IDENTIFIERS = rf"""
       | (?<! \S ) \*? \. [a-z] \w{{1,15}} \b
       | (?<! \w ) [@\#] [\p{{L}}_] \w*
       | \b (?= \w{{0,200}} _ ) (?= _* [\p{{L}}\d] ) \w+ )
-  | (?P<name> \b (?: \p{{Lu}}* \p{{Ll}}+ \p{{Lu}} | \p{{Lu}}{{2,}} \p{{Ll}}{{2}} | \p{{L}}+ \d ) \w* )
+  | (?P<name> \b (?:
+        \p{{Lu}}* \p{{Ll}}+ \p{{Lu}} | \p{{Lu}}{{2,}} \p{{Ll}}{{2}} | \p{{L}}+ \d | \d \p{{Lu}} \p{{Ll}}{{3}}
+    ) \w* )
 """
 
 NUMBERS = r"""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import regex
 
+from phrasewright.language.rules import Language
 from phrasewright.language.scripts import ascii_marks, needs_no_space
+from phrasewright.language.table import rules_of
 from phrasewright.search.phrases import Phrase, read_target
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import positions_in
@@ -48,6 +50,7 @@ class _Writer:
         self.links: list[Link] = []
         self._length = 0
         self._after_wide_stop = False  # a sentence has ended with a mark that takes no space after it
+        self._rules = Language()
         self._is_markup = prepared.markup != "text"
         # Characters that the source writes as entities are written so in the target too.
         entities = {unescape(entity): entity for entity in _QUOTE_ENTITY.findall(self._text)}
@@ -71,12 +74,14 @@ class _Writer:
 
     def sentence(self, sentence: Sentence, target: list[Phrase | int | Gap]) -> None:
         self._after_wide_stop = False
+        self._rules = rules_of(sentence.direction.target_language)
         between: list[Atom | Gap] = []
         covered, begun = 0, False
         early: set[int] = set()
         for index, element in enumerate(target):
             if isinstance(element, Phrase):
-                self._between(between, begun and element.text.startswith(" "), begun)
+                following = "" if element.origin == "forced" else element.text.lstrip()
+                self._between(between, begun and element.text.startswith(" "), begun, following)
                 initial = self._initial_tag(sentence, target, index)
                 self._phrase(sentence, element, None if initial is None else sentence.symbols[initial])
                 early.update(() if initial is None else [initial])
@@ -127,7 +132,7 @@ class _Writer:
         kind = main.link or ("copy" if phrase.origin in ("rule", "forced") else "phrase")
         self._write(text, (first.start, last.end), kind)
 
-    def _between(self, elements: list[Atom | Gap], spaced: bool, begun: bool) -> None:
+    def _between(self, elements: list[Atom | Gap], spaced: bool, begun: bool, following: str = "") -> None:
         """Write the tags and gaps between two words. The space goes on the side of them where the source had it."""
         if any(isinstance(element, Gap) and element.separates for element in elements):
             spaced = False
@@ -149,7 +154,7 @@ class _Writer:
             self._write(self._raw(element))
             previous = element
         if spaced:
-            self._space()
+            self._space(following)
 
     def _space_precedes(self, tag: Atom) -> bool:
         space_before, space_after = (
@@ -160,8 +165,8 @@ class _Writer:
             return space_before or not space_after
         return space_before and not space_after
 
-    def _space(self) -> None:
-        self._write(" ")
+    def _space(self, following: str = "") -> None:
+        self._write(self._rules.space_between(self.parts[-1] if self.parts else "", following))
 
     def _raw(self, atom: Atom) -> str:
         raw = atom.quoted or self._text[atom.start : atom.end]
