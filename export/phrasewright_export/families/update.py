@@ -21,7 +21,7 @@ from phrasewright.search.protocol import Floats
 FORMAT_VERSION = 1
 NEW_ROWS = "new_rows"  # the embeddings of the tokens that an update adds
 
-_STEP = 0.62  # of a difference's typical size, which costs about 2.8 bits a weight
+_STEP = 0.5  # of a difference's typical size, which costs about 3.1 bits a weight
 _RARE_LETTER_SCORE = -14.0
 _NORMAL, _CONTROL = 1, 3
 

@@ -36,7 +36,7 @@ def measure_inputs(model: PackedT5, batches: Sequence[Sequence[Tokens]]) -> dict
 
 def _whitening(inputs: Tensor) -> Whitening:
     squares = inputs.square().mean(dim=0)
-    scales = (squares + _FLOOR * squares.median()).rsqrt()
+    scales = (squares + _FLOOR * squares[squares > 0].median()).rsqrt()
     _, sizes, directions = torch.svd_lowrank(inputs * scales, _DIRECTIONS + 16, niter=3)
     directions = directions[:, :_DIRECTIONS].contiguous()
     return Whitening(scales, directions, ((1 - sizes[_DIRECTIONS] / sizes[:_DIRECTIONS]) * directions).T.contiguous())

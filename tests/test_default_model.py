@@ -1,0 +1,65 @@
+"""What the shipped weights have learned. None of these strings is from a development set."""
+
+import subprocess
+import sys
+
+import pytest
+
+from phrasewright import Segment
+from phrasewright.language.address import address_of
+
+ADDRESSING = [
+    "Please enter your name.",
+    "Do you want to delete this photo?",
+    "You can change your picture later.",
+    "Check your connection and try again.",
+    "Your order has been sent.",
+    "Make sure that you have saved your work.",
+]
+
+
+def texts(translator, sources, **options):
+    return [each.text for each in translator.translate_many(sources, **options)]
+
+
+def test_labels_have_their_sense_in_software(translator):
+    assert texts(translator, ["Cancel", "Account", "Off"], to="de") == ["Abbrechen", "Konto", "Aus"]
+    assert texts(translator, ["Cancel", "Account", "Settings"], to="fr") == ["Annuler", "Compte", "Paramètres"]
+    assert texts(translator, ["Account", "Settings"], to="ro") == ["Cont", "Setări"]
+
+
+@pytest.mark.parametrize("to", ["de", "fr"])
+@pytest.mark.parametrize("formality", ["", "formal", "informal"])
+def test_the_reader_is_addressed_as_asked(translator, to, formality):
+    results = texts(translator, [Segment(source, formality=formality) for source in ADDRESSING], to=to)
+    forms = [address_of(source, text, to) for source, text in zip(ADDRESSING, results, strict=True)]
+    assert forms == [formality or "formal"] * len(ADDRESSING), results
+
+
+@pytest.mark.parametrize("options", ["--to de --formality informal", "--to de-informal", "--to de@informal"])
+def test_each_way_to_ask_for_du(default_bundle, options):
+    command = [sys.executable, "-m", "phrasewright", "translate", *options.split()]
+    assert b"du dein Foto" in subprocess.check_output(command, input=b"Do you want to delete your photo?\n")
+
+
+@pytest.mark.parametrize(("source", "words"), [("Show track", ("Titel", "Spur")), ("Add tag", ("Schlagwort", "Tag"))])
+def test_an_example_decides_between_senses(translator, source, words):
+    for word in words:
+        assert word in translator.translate(Segment(source, example=f"{word} entfernen"), to="de").text
+
+
+def test_letters_that_t5_lacks_are_written(translator):
+    assert texts(translator, ["Open", "Changes"], to="de") == ["Öffnen", "Änderungen"]
+
+
+def test_an_emoji_code_is_kept(translator):
+    for to in ("de", "fr"):
+        assert ":smile:" in translator.translate("Thank you :smile: and see you soon", to=to).text
+
+
+def test_french_marks_keep_to_their_words(translator):
+    sources = ["Name:", "Delete “%s”?", Segment("<b>Name</b>: the title", "html")]
+    label, question, tagged = texts(translator, sources, to="fr")
+    assert label == "Nom\u00a0:"
+    assert question.endswith(" «\u00a0%s\u00a0»\u00a0?")
+    assert tagged.startswith("<b>Nom</b>\u00a0: ")
