@@ -14,7 +14,9 @@ from test_service import SEGMENTS, health, long_call
 import servers
 from phrasewright import ModelError, Translator, UnavailableError
 from phrasewright.bundle import Bundle
+from phrasewright.catalog import EARLIER_DEFAULT
 from phrasewright.engine.triton import TritonDecoding, TritonEngine
+from phrasewright.resolve import resolve_model
 from phrasewright.search.protocol import StepRequest
 from phrasewright_client import Client, ServiceError
 from phrasewright_export.export import export_bundle
@@ -158,3 +160,17 @@ def test_the_service_starts_before_triton_but_is_not_ready(tiny_bundle, tmp_path
     with Service(tmp_path, *arguments, ready=False) as service:
         assert "unavailable" in wait_until(lambda: service.logged("search process is not ready"))[0]["problem"]
         assert (service.get("/livez")[0], service.get("/readyz")[0], health(service)) == (200, 503, "NOT_SERVING")
+
+
+def test_with_no_model_the_earlier_default_is_used_if_triton_holds_that(tmp_path):
+    earlier = resolve_model(EARLIER_DEFAULT)
+    with Triton(tmp_path, earlier.folder / "models") as triton:
+        with (
+            Service(tmp_path, "--triton", triton.address, "--processes", 1) as service,
+            Client(service.address) as client,
+        ):
+            assert [model.name for model in client.list_models().models] == [EARLIER_DEFAULT]
+            served = client.translate("Open the door.", to="de")
+        with Translator(triton=triton.address) as translator:
+            assert translator.translate("Open the door.", to="de") == served
+        assert "Tür" in served.text
