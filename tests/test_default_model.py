@@ -36,6 +36,13 @@ def test_the_reader_is_addressed_as_asked(translator, to, formality):
     assert forms == [formality or "formal"] * len(ADDRESSING), results
 
 
+def test_a_pronoun_of_the_other_form_is_avoided(translator):
+    """By itself, the model writes "deinen" here."""
+    text = translator.translate("Share with your friends", to="de").text
+    assert "Freunden" in text
+    assert "dein" not in text
+
+
 @pytest.mark.parametrize("options", ["--to de --formality informal", "--to de-informal", "--to de@informal"])
 def test_each_way_to_ask_for_du(default_bundle, options):
     command = [sys.executable, "-m", "phrasewright", "translate", *options.split()]

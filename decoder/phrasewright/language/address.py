@@ -23,6 +23,15 @@ def address_of(source: str, target: str, language: str) -> Address | None:
     return "mixed" if is_formal and is_informal else "formal" if is_formal else "informal" if is_informal else None
 
 
+def unwanted_pronouns(source: str, asked: Address, language: str) -> str:
+    """A pattern for the other form's pronouns, or none. A word that the source has too, such as "dir", is a copy."""
+    pronouns = rules_of(language).pronouns.get("informal" if asked == "formal" else "formal")
+    if not pronouns or not _YOU.search(source):
+        return ""
+    pattern = rf"\b{pronouns}\b"
+    return "" if re.search(pattern, source) else pattern
+
+
 def is_mostly_informal(addresses: Iterable[Address | None]) -> bool:
     counts = Counter(addresses)
     return counts["informal"] > counts["formal"]

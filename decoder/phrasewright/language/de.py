@@ -122,6 +122,7 @@ GERMAN = _German(
     formal=r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)\b",
     informal=r"(?i)\b(?:du|dich|dir|dein(?:e[mnrs]?)?)\b",
     perhaps_formal=r"\b(?:Sie|Ihnen|Ihre?[mnrs]?)\b",  # at a sentence's start, it may be "she" or "they"
+    pronouns={"formal": r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)", "informal": r"(?i:du|dich|dir|dein(?:e[mnrs]?)?)"},
     ordinals_take_a_stop=True,
     capitalizes_nouns=True,
     negation=r"(?i)\b(?:(?P<none>kein\w*|nichts|niemand)|nicht|nie(?:mals)?|ohne|nein|weder)\b",

@@ -35,6 +35,7 @@ FRENCH = _French(
     implied_negation=r"(?i)\b(?:in|im|il|ir|dés|dé)\w{4}|\b(?:éch[eo]|erreur|vide|manqu|interdi)",
     formal=r"(?i)\b(?:(?<!rendez-)vous|votre|vos|vôtres?|(?!assez|chez|nez\b|rez\b|rendez-)\w+ez|faites|dites)\b",
     informal=r"(?i)\b(?:tu|te|toi|ton|ta|tes|tiens?|tiennes?)\b|(?<!-)\bt['’]",
+    pronouns={"formal": "(?i:votre|vos)", "informal": "(?i:tu|toi|ta|tes)"},
     ordinals=("#er", "#e"),
     source_rules={"plural": "s x aux:al"},
     endings=tuple("s x e es ne nes le les te tes".split()),

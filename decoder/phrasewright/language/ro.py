@@ -10,4 +10,5 @@ ROMANIAN = Language(
     formal=r"(?i)\b(?:dvs|dumneavoastră|vă|v(?=-)|ați|vostru|voastră|"
     r"(?!(?:spa|câ|bie|pere|jude|pie|fra|bărba)ți)\w+[aeiâ]ți)\b",
     informal=r"(?i)\b(?:tu|te|tine|tău|ta|tale|tăi|îți|ți|poți|vrei|vei|ai|\w*ești|(?!\w*vezi)\w{3,}ezi)\b",
+    pronouns={"formal": "(?i:dvs|dumneavoastră)", "informal": "(?i:tine|tău|ta|tale|tăi)"},
 )

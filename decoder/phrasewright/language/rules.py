@@ -32,6 +32,8 @@ class Language:
     formal: str = ""
     informal: str = ""
     perhaps_formal: str = ""
+    # For each form, a pattern for pronouns that can be nothing else.
+    pronouns: Mapping[str, str] = field(default_factory=dict)
 
     # Patterns for words that negate, with a group "none" for those like "no", and for words that only imply it.
     negation: str = ""

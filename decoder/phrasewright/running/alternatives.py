@@ -124,10 +124,9 @@ class BestPlans:
         return has_word_list(self._language) and not all(exists(word, self._language) for word in new)
 
     def _changes_the_address(self, draft: "_Draft", likeliest: "_Draft") -> bool:
-        source, direction = " ".join(atom.text for atom in self._sentence.symbols), self._sentence.direction
-        asked = "informal" if direction.controls.get("informal") in direction.prefix else "formal"
+        source = " ".join(atom.text for atom in self._sentence.symbols)
         own, usual = (address_of(source, " ".join(each.spelled), self._language) for each in (draft, likeliest))
-        return own not in (None, usual, asked)
+        return own not in (None, usual, self._sentence.direction.formality)
 
 
 class _Lane:

@@ -11,7 +11,7 @@ from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.lexicon import Lexicon
 from phrasewright.text.phrase_table import PhraseTable
 from phrasewright.text.subwords import Subwords, load_subwords
-from phrasewright_client.segments import OptionSources
+from phrasewright_client.segments import Formality, OptionSources
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Direction:
     table_only: bool = False
     controls: Mapping[str, int] = field(default_factory=dict)
     confidence: Sequence[float] = ()
+
+    @property
+    def formality(self) -> Formality:
+        return "informal" if self.controls.get("informal") in self.prefix else "formal"
 
     def informal(self) -> "Direction":
         return replace(self, prefix=[self.controls["informal"], *self.prefix])

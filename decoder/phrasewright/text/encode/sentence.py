@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from phrasewright.language.address import unwanted_pronouns
 from phrasewright.language.table import rules_of
 from phrasewright.search.beam import Beam, Result
 from phrasewright.search.planning import Choice
@@ -10,12 +11,12 @@ from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import in_sentence_case, is_all_caps
 from phrasewright.text.direction import Direction
-from phrasewright.text.encode.retelling import Retelling, forbidden_uses, retell
+from phrasewright.text.encode.retelling import Retelling, forbidden_uses, retell, tokens_of_match
 from phrasewright.text.encode.source_builder import SourceBuilder
 
 _SEEN_BY_SEARCH = (*WORDS, Kind.PUNCTUATION, Kind.OPEN, Kind.CLOSE)
 _LONGEST_EXAMPLE = 48
-_MOST_BANS = 5  # searches that avoid a forbidden term
+_MOST_BANS = 5  # searches that avoid a forbidden term or the other form of address
 
 
 class Sentence:
@@ -66,10 +67,10 @@ class Sentence:
         if result.finished_by_rule and not self._needs_care:
             self._needs_care = True
             return False
-        uses = forbidden_uses(result.derivation, self._forbidden)
+        uses = [*forbidden_uses(result.derivation, self._forbidden).values(), *self._wrong_address(result)]
         if uses and self._bans < _MOST_BANS:
             pieces = self.direction.vocabulary.pieces
-            self._banned |= {max(tokens, key=lambda token: len(pieces[token])) for tokens in uses.values()}
+            self._banned |= {max(tokens, key=lambda token: len(pieces[token])) for tokens in uses}
             self.source = self._build_source(self._retelling or Retelling())
             self._bans += 1
             return False
@@ -88,6 +89,14 @@ class Sentence:
     def beam(self, settings: Settings) -> Beam:
         settings = settings.second_try() if self._needs_care else settings
         return Beam(self.source, self.direction.vocabulary, settings, choice=self.choice)
+
+    def _wrong_address(self, result: Result) -> list[list[int]]:
+        direction = self.direction
+        if "informal" not in direction.controls:
+            return []
+        source = " ".join(atom.text for atom in self.symbols)
+        pattern = unwanted_pronouns(source, direction.formality, direction.target_language)
+        return [tokens] if pattern and (tokens := tokens_of_match(result.derivation, pattern)) else []
 
     def _build_source(self, retelling: Retelling) -> Source:
         builder = SourceBuilder(self.symbols, self.direction, self.respelled, retelling)
