@@ -22,7 +22,7 @@ def glue_placeholders(text: str, atoms: list[Atom], target_language: str) -> lis
                 first -= 1
             index = _run_end(atoms, index)
             atom = _merge(atoms[first:index], atom)
-        elif len(result) > 1 and _is_numbered_code(*result[-2:], atom):
+        elif len(result) > 1 and _is_numbered_code(result[-2], result[-1], atom):
             connector, name = result.pop(), result.pop()
             atom = _merge([name, connector, atom], name if name.kind is Kind.FIXED else atom)
         if atom.kind is Kind.FIXED and atom.stand_in != "itself" and not atom.targets and result and index < len(atoms):
