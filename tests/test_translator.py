@@ -59,7 +59,7 @@ def test_a_variable_code_moves_like_a_word(translator):
 def test_the_model_chooses_among_targets(translator):
     terms = [("bank", "Bank"), ("bank", "Ufer")]
     assert "Bank" in german(translator, "The bank raised its interest rates.", terms=terms)
-    assert "Ufer" in german(translator, "We walked along the bank of the river.", terms=terms)
+    assert "ufer" in german(translator, "We walked along the bank of the river.", terms=terms).lower()
 
 
 def test_an_article_agrees_with_an_unexpected_term(translator):

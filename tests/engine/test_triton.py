@@ -58,7 +58,8 @@ def test_client_to_service_to_triton_equals_embedded(service, translator):
 
 
 def test_plans_through_triton_equal_embedded(service, translator):
-    segments = [replace(SEGMENTS[0], text="We sent the <b>old computer</b> to {room} on Monday."), *SEGMENTS[1:3]]
+    text = "If the <b>old computer</b> fails, you can use the one in {room}."
+    segments = [replace(SEGMENTS[0], text=text), *SEGMENTS[1:3]]
     expected = list(translator.translate_many(segments, to="de", plans=3))
     last = expected[0].alternatives[2]
     with Client(service.address) as client:

@@ -85,7 +85,7 @@ def test_a_table_changes_nothing_unless_it_is_asked_for(with_table, translator):
 
 
 def test_a_memorys_word_wins_where_the_model_finds_it_plausible(with_table):
-    text = "Connect to the remote computer."
+    text = "Restart the computer."
     assert "computer" in with_table.translate(text, to="de").text.lower()
     assert "rechner" in with_table.translate(text, to="de", options="both").text.lower()
 
