@@ -174,6 +174,17 @@ def test_a_translation_does_not_become_a_list():
     assert shouted("a.md", content="the first\n", translate=writing(lambda _: "1. Mai")) == "1\\. Mai\n"
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_admonitions_and_tabs_keep_their_shape(line_end):
+    page = (
+        '!!! note\n    {one}\n\n???+ tip inline "{two}"\n\n    {three}\n\n        code\n\n    === "{four}"\n\n'
+        '        {five}\n\n!!! {six}\n\n```\n!!! note "code"\n```\n'
+    ).replace("\n", line_end)
+    words = "one two three four five six".split()
+    content, expected = (page.format(**{word: case(word) for word in words}) for case in (str.lower, str.upper))
+    assert shouted("a.md", content=content) == expected
+
+
 def test_fluent_lines_that_end_in_cr_alone_are_not_read_as_one_message():
     with pytest.raises(InputError, match="line 1: a line ends in CR alone"):
         units("a.ftl", "a = One\rb = Two\r")

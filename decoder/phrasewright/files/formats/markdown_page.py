@@ -19,6 +19,10 @@ _BREAK = r"(?:\r\n?|\n)"
 _FRONT_MATTER = re.compile(rf"(?s)(---|\+\+\+)[ \t]*{_BREAK}(.*?)(?<=[\r\n])\1[ \t]*(?:{_BREAK}|\Z)")
 _VISIBLE_MATTER = ("title", "description", "sidebar_label", "subtitle", "summary")
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*+:{3,}+(?:[ ]?[\w-]++(?:\[([^\]\r\n]*+)\]|[ \t]++([^{\r\n]*[^{\s]))?)?[^\r\n]*+")
+_ADMONITION = re.compile(  # and a tab, as MkDocs writes them
+    r'(?m)^([ \t]*+)(?:(?:!!!|\?\?\?\+?)(?: ?[\w-]++){1,5}|===[!+]?(?= "))'
+    r'(?: ++"([^\r\n]*)"|(?=\s++(?:(?<=    )|(?<=\t))))[ \t]*+(?=\r?$)'  # it has a title or a body
+)
 _MATH = re.compile(r"(?ms)^[ \t]*\$\$[ \t\r]*$.{1,20000}?^[ \t]*\$\$[ \t\r]*$")
 _LEAD = re.compile(r"\[[ xX]\]\s+|\[\^[^\s\]]+\]:\s+|\[![A-Z]+\]\s+|")
 _CELL = re.compile(r"(?:\\.|[^|\r\n])+")
@@ -48,6 +52,8 @@ class MarkdownPage(Resource):
         self._labels, self._visible = {label.lower() for label in references}, _blanked(self.text, hidden)
         for title in (match.span(match.lastindex) for match in directives if match.lastindex):
             self._add_text([title])
+        for title in (match.span(2) for match in _ADMONITION.finditer(outside) if match[2]):
+            self._add_text([title])
         for before, token in zip([None, *tokens], tokens, strict=False):
             self._read_token(token, before)
         self._sort_units()
@@ -65,7 +71,9 @@ class MarkdownPage(Resource):
         from markdown_it import MarkdownIt  # slow to import
 
         parser, found = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table"), dict[str, Any]()
-        tokens = parser.disable(["inline", *self.switched_off]).parse(_blanked(self.text, hidden), found)
+        # An admonition's body is indented like that of a list item, so the parser is shown one with an empty heading.
+        shown = _ADMONITION.sub(r"\1-   #", _blanked(self.text, hidden))
+        tokens = parser.disable(["inline", *self.switched_off]).parse(shown, found)
         return tokens, found.get("references", {})
 
     def _span(self, lines: Sequence[int]) -> Span:
