@@ -10,6 +10,7 @@ from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus, Pair, plain_pair
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.sync.config import CONFIG_NAME, read_config
+from phrasewright.jobs.sync.findings import Report
 from phrasewright.jobs.sync.lock import LOCK_NAME
 from phrasewright.jobs.sync.project import Project, SyncOptions, by_people
 from phrasewright.jobs.sync.terms import consistent_terms
@@ -59,10 +60,11 @@ def _translations(arguments: argparse.Namespace) -> tuple[str, dict[str, list[Pa
         )
         return arguments.source, {to: list(corpus) for to, corpus in corpora.items()}
     config = read_config(Path.cwd())
-    project = Project(Path.cwd(), config, SyncOptions(languages), print)
+    report = Report(print)
+    project = Project(Path.cwd(), config, SyncOptions(languages), report)
     files = [path for each in project.pairings for path in (each.source, each.target)]
     check_outputs([arguments.output], [*files, CONFIG_NAME, LOCK_NAME, config.glossary])
-    pairs = {to: list(map(plain_pair, by_people(project.plans(to)))) for to in project.languages()}
-    if project.counts["failed"]:
+    pairs = {to: list(map(plain_pair, by_people(project.plan(to).files))) for to in project.languages()}
+    if report.counts["failed"]:
         raise InputError("some files could not be read")
     return config.source, pairs

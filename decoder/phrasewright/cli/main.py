@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 from phrasewright.cli import (
     align,
+    aside,
     batch,
     calibrate,
     check,
@@ -40,6 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         translate,
         init,
         sync,
+        aside,
         glossary,
         batch,
         align,

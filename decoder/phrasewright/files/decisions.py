@@ -1,5 +1,6 @@
 """A reviewer's corrections and approvals, as the review page saves them."""
 
+import html
 import re
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from phrasewright.files.formats.document import Unit
 from phrasewright_client.segments import Markup, Segment
 
 FORMAT_VERSION = 1
+
+_MARKUP_OR_SIGN = re.compile(
+    r"""(?s)(<!\[CDATA\[.*?\]\]>|<!--.*?-->|</?[A-Za-z][\w:.-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++))?)*+\s*+/?>"""
+    r"|&(?:\w++|#\w++);)|[&<]"
+)
 
 
 class Decision(BaseModel, frozen=True):
@@ -23,11 +29,21 @@ class Decision(BaseModel, frozen=True):
     source: str
     offered: str  # our translation
     target: str  # the reviewer's, which may be the same
+    decided_at: float = 0  # seconds since 1970
+
+    @property
+    def is_correction(self) -> bool:
+        return self.target != self.offered
+
+    @property
+    def text(self) -> str:
+        """Reviewers type text. In markup, only what reads as a tag or an entity is one."""
+        if self.markup == "text" or not self.is_correction:
+            return self.target
+        return _MARKUP_OR_SIGN.sub(lambda found: found[1] or html.escape(found[0]), self.target)
 
     def unit(self) -> Unit:
-        return Unit(
-            Segment(self.source, self.markup), 0, self.key, self.context, self.plural_form, existing=self.target
-        )
+        return Unit(Segment(self.source, self.markup), 0, self.key, self.context, self.plural_form, existing=self.text)
 
 
 class _File(BaseModel):
@@ -52,4 +68,6 @@ def read_decisions(path: Path) -> list[Decision]:
         raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
     if read.phrasewright_review > FORMAT_VERSION:
         raise InputError(f"{path}: format {read.phrasewright_review} needs a newer Phrasewright")
-    return [each for each in read.decisions if each.target.strip()]
+    saved_at = path.stat().st_mtime
+    decisions = (each for each in read.decisions if each.target.strip())
+    return [each.model_copy(update={"decided_at": each.decided_at or saved_at}) for each in decisions]

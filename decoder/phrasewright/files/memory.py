@@ -16,6 +16,7 @@ from phrasewright.text.entities import unescape
 from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS
 from phrasewright.text.messages.checking import mismatch
 from phrasewright.text.messages.registry import syntax_named
+from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import NATIVE_CODE
 from phrasewright.text.read.tags import Tag, scan_tags
 from phrasewright_client.segments import Markup
@@ -166,11 +167,13 @@ class Memory:
 
 def problem_with(unit: Unit, translation: str, tags: bool = True) -> str:
     """How a translation that we did not just make differs from its source, if it does."""
-    segment = unit.segment
+    source = unit.segment
+    is_plural = unit.plural_form is not None
+    return mismatch(syntax_of(unit), source.text, translation, source.markup, is_plural=is_plural, tags=tags)
+
+
+def syntax_of(unit: Unit) -> Syntax:
     try:
-        syntax = syntax_named(segment.syntax or unit.syntax)
+        return syntax_named(unit.segment.syntax or unit.syntax)
     except InputError:
-        syntax = syntax_named(unit.syntax)
-    return mismatch(
-        syntax, segment.text, translation, segment.markup, is_plural=unit.plural_form is not None, tags=tags
-    )
+        return syntax_named(unit.syntax)

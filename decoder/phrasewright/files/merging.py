@@ -1,167 +1,196 @@
-"""Brings a translated file up to date by editing it, so that its comments, order and layout stay.
+"""Adds entries to a translated file and takes others out, so that its comments, order and layout stay.
 
-The new entries come from a fresh translation of the source, which is read as a file of the same format.
+New entries come from `fresh`, a translation of the whole source, which is read as a file of the same format.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from phrasewright.files.formats.document import Document, Entry
 from phrasewright.text.edits import edited
 
-_BLANK_LINE = re.compile(r"(?s).*\n[ \t]*(?=\r?\n)")
+_UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[ \t]*(?=\r?\n)")
 _BREAK = re.compile(r"\r\n?|\n")
 
-
-def merged(existing: Document | None, fresh: Document, changed: Collection[str], removed: Collection[str]) -> bytes:
-    """Units are named by key: `changed` ones are taken from `fresh`, and `removed` ones are taken out."""
-    if existing is None or not existing.root or not existing.root.children:
-        existing, changed, removed = fresh, (), {unit.key for unit in fresh.units if unit.key not in changed}
-    assert existing.root and fresh.root
-    if existing.root.children is None:
-        return existing.data  # a list at the top has no entries to leave out
-    text = _Merge(existing, fresh, set(changed), set(removed)).container(existing.root, fresh.root)
-    return existing.encoded(edited(existing.text, [(existing.root.start, existing.root.end, text)]))
+_Name = tuple[str, int]
 
 
-def _all_keys(entry: Entry) -> Iterator[str]:
-    yield from entry.keys
-    for child in entry.children or ():
-        yield from _all_keys(child)
+class _Piece(NamedTuple):
+    gap: str  # what stands before it: spaces, line ends and comments
+    text: str
 
 
-def _named(parent: Entry | None) -> dict[tuple[str, int], Entry]:
-    seen, named = Counter[str](), {}
-    for child in (parent and parent.children) or ():
-        named[child.name, seen[child.name]] = child
-        seen[child.name] += 1
-    return named
+def with_only(fresh: Document, keys: Collection[str]) -> bytes:
+    """The document without the entries of all other units."""
+    assert fresh.root
+    if not fresh.root.children:
+        return fresh.data  # a list at the top has no entries to leave out
+    text = _Selection(fresh, set(keys)).container(fresh.root)
+    return fresh.encoded(edited(fresh.text, [(fresh.root.start, fresh.root.end, text)]))
+
+
+def merged(existing: Document, fresh: Document, added: Collection[str], removed: Collection[str]) -> bytes:
+    """Units are named by key. An entry that holds several, such as a list, is replaced as a whole."""
+    old, new = existing.root, fresh.root
+    assert old and new
+    selection = _Selection(fresh, set(added))
+    if old.children:
+        text = _Merge(existing, selection, set(removed)).container(old, new)
+    elif new.children:
+        text = selection.container(new)
+    else:
+        text = fresh.text[new.start : new.end]
+    is_only_comments = not old.children and not old.name and old.start == old.inner_start and not old.keys
+    if is_only_comments:
+        comments = existing.text.rstrip() + existing.newline
+        return existing.encoded(comments + edited(fresh.text, [(new.start, new.end, text)], fresh.first))
+    return existing.encoded(edited(existing.text, [(old.start, old.end, text)]))
 
 
 def _gaps(document: Document, parent: Entry) -> Iterator[str]:
     """What stands before each child, without the separator."""
     position = parent.inner_start
-    for child in parent.children or ():
+    for index, child in enumerate(parent.children or ()):
         gap = document.text[position : child.start]
-        yield gap.replace(parent.separator, "", 1) if parent.separator and position > parent.inner_start else gap
+        yield gap.replace(parent.separator, "", 1) if index else gap
         position = child.end
 
 
-class _Piece(NamedTuple):
-    gap: str
-    text: str
+def _heading(gap: str) -> str:
+    """A comment that a blank line parts from an entry is the file's or the section's, and not that entry's."""
+    found = _UP_TO_BLANK_LINE.match(gap)
+    return found[0] if found and found[0].strip() else ""
 
 
+def _begins_a_line(gap: str) -> bool:
+    return bool(_BREAK.match(gap.lstrip(" \t")))
+
+
+def _rewritten(
+    document: Document, parent: Entry, texts: dict[_Name, str | None], additions: dict[_Name | None, list[_Piece]]
+) -> str:
+    """A container with new texts for its children. None removes one. Additions are by the child that they follow."""
+    assert parent.children
+    gaps = list(_gaps(document, parent))
+    heading = _heading(gaps[0])
+    gaps[0] = gaps[0].removeprefix(heading)
+    pieces = list(additions.get(None, ()))
+    loose_comments = ""
+    for gap, (name, text) in zip(gaps, texts.items(), strict=True):
+        if text is None:
+            loose_comments += _heading(gap).rstrip("\r\n")
+        else:
+            pieces.append(_Piece(loose_comments + gap, text))
+            loose_comments = ""
+        pieces += additions.get(name, ())
+    opening = document.text[parent.start : parent.inner_start]
+    closing = document.text[parent.children[-1].end : parent.end]
+    return opening + heading + _joined(document, parent, pieces, gaps) + loose_comments + closing
+
+
+def _joined(document: Document, parent: Entry, pieces: list[_Piece], gaps: list[str]) -> str:
+    """A file's first entry has no line break before it, and every other needs one."""
+    assert parent.children
+    usual = document.indentation_at(parent.children[-1].start)
+    if usual and len(gaps) > 1 and _begins_a_line(gaps[-1]):
+        usual = gaps[-1].removesuffix(gaps[-1].lstrip())
+    later_gaps = set(gaps[1:])
+    parts: list[str] = []
+    for gap, text in pieces:
+        if not parts and not _begins_a_line(gaps[0]):
+            # It has become the first.
+            gap = gap if gap == gaps[0] else gap.lstrip()
+        elif usual and not _begins_a_line(gap) and gap not in later_gaps:
+            # It was the first, here or in the source.
+            gap = usual + gap.lstrip()
+        parts.append(gap + text)
+    return parent.separator.join(parts)
+
+
+@dataclass
+class _Selection:
+    """The part of a document that holds certain units."""
+
+    document: Document
+    keys: set[str]
+
+    def container(self, parent: Entry) -> str:
+        texts = {name: self.text_of(child) for name, child in parent.named_children().items()}
+        return _rewritten(self.document, parent, texts, {})
+
+    def holds(self, entry: Entry) -> bool:
+        return not self.keys.isdisjoint(entry.all_keys())
+
+    def text_of(self, entry: Entry) -> str | None:
+        """An entry with no units, such as a header, goes with its container."""
+        if entry.is_local or (entry.all_keys() and not self.holds(entry)):
+            return None
+        if entry.children:
+            return self.container(entry)
+        return self.document.text[entry.start : entry.end]
+
+
+@dataclass
 class _Merge:
-    def __init__(self, old: Document, fresh: Document, changed: set[str], removed: set[str]) -> None:
-        self._old, self._fresh, self._changed, self._removed = old, fresh, changed, removed
+    existing: Document
+    added: _Selection
+    removed: set[str]
 
     def container(self, old: Entry, fresh: Entry | None) -> str:
-        children, text = _named(old), self._old.text
-        assert old.children
-        theirs, gaps = _named(fresh), list(_gaps(self._old, old))
-        # What a blank line parts from the first entry is the file's or the section's heading.
-        heading = found[0] if (found := _BLANK_LINE.match(gaps[0])) and found[0].strip() else ""
-        gaps[0] = gaps[0].removeprefix(heading)
-        added = self._additions(old, children, fresh, theirs)
-        pieces, left_over = added.get(None, []), ""
-        for gap, (name, child) in zip(gaps, children.items(), strict=True):
-            if (kept := self._kept(child, theirs.get(name))) is not None:
-                pieces.append(_Piece(left_over + gap, kept))
-                left_over = ""
-            elif (found := _BLANK_LINE.match(gap)) and found[0].strip():
-                left_over += found[0].rstrip("\r\n")
-            pieces += added.get(name, [])
-        return (
-            text[old.start : old.inner_start]
-            + heading
-            + self._joined(old, pieces, gaps)
-            + left_over
-            + text[old.children[-1].end : old.end]
-        )
+        counterparts = fresh.named_children() if fresh else {}
+        texts = {name: self._text_of(child, counterparts.get(name)) for name, child in old.named_children().items()}
+        return _rewritten(self.existing, old, texts, self._additions(old, fresh) if fresh else {})
 
-    def _joined(self, old: Entry, pieces: list[_Piece], gaps: list[str]) -> str:
-        """A file's first entry has no line break before it, and every other needs one."""
-        assert old.children
-        usual = self._old.indentation_at(old.children[-1].start)
-        if len(gaps) > 1 and usual:
-            usual = (
-                gaps[-1][: len(gaps[-1]) - len(gaps[-1].lstrip())] if _BREAK.match(gaps[-1].lstrip(" \t")) else usual
-            )
-        parts = []
-        for index, (gap, text) in enumerate(pieces):
-            if not index and not _BREAK.match(gaps[0].lstrip(" \t")):
-                gap = gap if gap is gaps[0] or gap == gaps[0] else gap.lstrip()
-            elif (
-                usual
-                and not _BREAK.match(gap.lstrip(" \t"))
-                and (not gap.strip() or gap == gaps[0])
-                and gap not in gaps[1:]
-            ):
-                gap = usual + gap.lstrip()
-            parts.append(old.separator * bool(index) + gap + text)
-        return "".join(parts)
-
-    def _kept(self, old: Entry, fresh: Entry | None) -> str | None:
-        keys = list(_all_keys(old))
-        is_touched = fresh and not self._changed.isdisjoint(_all_keys(fresh))
-        if self._old is self._fresh and (old.is_local or (old.keys and not self._removed.isdisjoint(old.keys))):
+    def _text_of(self, old: Entry, fresh: Entry | None) -> str | None:
+        keys = old.all_keys()
+        gains = fresh is not None and self.added.holds(fresh)
+        if not gains and self.removed.isdisjoint(keys):
+            return self.existing.text[old.start : old.end]
+        has_obsolete_entries = any(child.is_local for child in old.children or ())
+        if not gains and self.removed.issuperset(keys) and not has_obsolete_entries:
             return None
-        if not is_touched and keys and self._removed.issuperset(keys):
-            return None
-        if not is_touched and self._removed.isdisjoint(keys):
-            return self._old.text[old.start : old.end]
-        if old.children and (not fresh or fresh.children is not None):
+        if old.children and (not gains or (fresh and fresh.children)):
             return self.container(old, fresh)
-        return self._new(fresh, old) if fresh and self._removed.isdisjoint(fresh.keys) else None
+        # A list or a message has changed within.
+        if fresh and fresh.children:
+            return self._reindented(self.added.container(fresh), fresh, old)
+        if fresh:
+            return self._reindented(self.added.document.text[fresh.start : fresh.end], fresh, old)
+        return None
 
-    def _additions(
-        self,
-        old: Entry,
-        children: dict[tuple[str, int], Entry],
-        fresh: Entry | None,
-        theirs: dict[tuple[str, int], Entry],
-    ) -> dict[tuple[str, int] | None, list[_Piece]]:
+    def _additions(self, old: Entry, fresh: Entry) -> dict[_Name | None, list[_Piece]]:
         """By the entry that they follow in the source."""
-        added: dict[tuple[str, int] | None, list[_Piece]] = {}
-        if not fresh or self._old is self._fresh or not old.children:
-            return added
-        previous = None
-        for gap, (name, child) in zip(_gaps(self._fresh, fresh), theirs.items(), strict=True):
-            if name in children:
+        assert old.children
+        present = old.named_children()
+        sibling = old.children[0]
+        additions: dict[_Name | None, list[_Piece]] = {}
+        # A header stays first.
+        previous = (sibling.name, 0) if not sibling.all_keys() and self.existing.is_bilingual else None
+        gaps = _gaps(self.added.document, fresh)
+        for gap, (name, child) in zip(gaps, fresh.named_children().items(), strict=True):
+            if name in present:
                 previous = name
-            elif not child.is_local and (text := self._new(child, old.children[0])) is not None:
+            elif self.added.holds(child) and (text := self.added.text_of(child)) is not None:
                 # Only the comment right above an entry is its own.
-                own = gap[found.end() :] if (found := _BLANK_LINE.match(gap)) else gap
-                own = self._fresh.newline * bool(found) + own
-                added.setdefault(previous, []).append(
-                    _Piece(self._reindented(own, child, old.children[0], is_gap=True), text)
+                if above := _UP_TO_BLANK_LINE.match(gap):
+                    gap = self.added.document.newline + gap[above.end() :]
+                piece = _Piece(
+                    self._reindented(gap, child, sibling, is_gap=True), self._reindented(text, child, sibling)
                 )
-        return added
-
-    def _new(self, fresh: Entry, sibling: Entry) -> str | None:
-        keys = list(_all_keys(fresh))
-        if keys and self._changed.isdisjoint(keys) and not fresh.keys:
-            return None
-        if fresh.children:
-            pruning = _Merge(self._fresh, self._fresh, set(), set(keys) - self._changed)
-            return self._reindented(pruning.container(fresh, fresh), fresh, sibling)
-        is_whole = self._removed.isdisjoint(keys)
-        return self._reindented(self._fresh.text[fresh.start : fresh.end], fresh, sibling) if is_whole else None
+                additions.setdefault(previous, []).append(piece)
+        return additions
 
     def _reindented(self, text: str, fresh: Entry, sibling: Entry, is_gap: bool = False) -> str:
         """Lines within a value keep their indentation, where that is part of its text."""
-        before, after = (
-            each.indentation_at(entry.start).lstrip("\r\n")
-            for each, entry in ((self._fresh, fresh), (self._old, sibling))
-        )
+        before = self.added.document.indentation_at(fresh.start).lstrip("\r\n")
+        after = self.existing.indentation_at(sibling.start).lstrip("\r\n")
         lines = _BREAK.split(text)
-        if before != after and (is_gap or not self._old.has_verbatim_lines):
-            lines[1:] = [
-                after + line.removeprefix(before) if line.startswith(before) and (line or is_gap) else line
-                for line in lines[1:]
-            ]
-            lines[1:-1] = [line if line.strip() else "" for line in lines[1:-1]]
-        return self._old.newline.join(lines)
+        if before != after and (is_gap or not self.existing.has_verbatim_lines):
+            for index, line in enumerate(lines[1:], 1):
+                if not line.strip() and index < len(lines) - 1:
+                    lines[index] = ""
+                elif line.startswith(before) and (line or is_gap):
+                    lines[index] = after + line.removeprefix(before)
+        return self.existing.newline.join(lines)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
+from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.registry import read_document
 from phrasewright.files.memory import Memory, problem_with
-from phrasewright.files.merging import merged
+from phrasewright.files.merging import with_only
 from phrasewright.language.codes import base_language
 from phrasewright_client.segments import Segment, Translation
 
@@ -80,7 +81,12 @@ class Work:
         if not self.doubtful or document.is_bilingual or not document.root:
             return data
         written = read_document(data, document.name, replace(document.purpose, is_translation=True))
-        return merged(written, written, (), {self.units[index].key for index in self.doubtful})
+        left_out = {self.units[index].key for index in self.doubtful}
+        # Part of a plural or a list would break the application.
+        for keys in inseparable_keys(written).values():
+            if not left_out.isdisjoint(keys):
+                left_out.update(keys)
+        return with_only(written, {unit.key for unit in written.units} - left_out)
 
     def results(self) -> Iterator[tuple[Unit, Translation | str]]:
         """The model's translations, and the messages of those that failed."""

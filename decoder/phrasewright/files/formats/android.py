@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Unit
-from phrasewright.files.formats.resource import Form, Resource, printf_syntax
+from phrasewright.files.formats.resource import VERBATIM, Form, Resource, printf_syntax
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.xml_file import local_name
 from phrasewright_client.segments import Segment
@@ -87,6 +88,7 @@ class AndroidStrings(XmlDocument, Resource):
             entry.is_local = "false" in (element.get("translatable"), root.get("translatable"))
             if entry.is_local:
                 continue
+            first = len(self.units)
             if kind == "string":
                 self._add_string(element, key, note, entry)
             elif kind == "string-array":
@@ -94,10 +96,17 @@ class AndroidStrings(XmlDocument, Resource):
                     self._add_string(item, f"{key}/{index}", note, entry)
             elif kind == "plurals":
                 self.add_plural(key, {item.get("quantity", ""): self._form(item, note, entry) for item in element})
-            entry.is_local = not entry.keys and not entry.children
+            has_text = any(not unit.is_constant for unit in self.units[first:])
+            entry.is_local = not has_text and not entry.children
 
     def _add_string(self, element: Element, key: str, note: str, entry: Entry) -> None:
-        self.add(self._unit(element, key, note), self.content_span(element), _encoded, entry)
+        unit = self._unit(element, key, note)
+        content = self.file.inner(element)
+        if _REFERENCE.fullmatch(content):
+            reference = replace(unit, segment=Segment(VERBATIM + content))
+            self.add_constant(reference, self.content_span(element), _encoded, entry)
+        else:
+            self.add(unit, self.content_span(element), _encoded, entry)
 
     def _form(self, item: Element, note: str, parent: Entry) -> Form:
         entry = self.entry(item, item.get("quantity", ""), parent)

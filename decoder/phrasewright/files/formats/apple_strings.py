@@ -25,6 +25,7 @@ def _quoted(text: str) -> str:
 class AppleStrings(Resource):
     name = "strings"
     has_verbatim_lines = True
+    shows_key_if_missing = True
     suffixes = (".strings",)
 
     def read_strings(self) -> None:

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
 from phrasewright.errors import InputError
 from phrasewright.files.encoding import decode
+from phrasewright.text.edits import Span
 from phrasewright.text.messages.registry import evident_syntax
 from phrasewright_client.segments import Markup, Segment, Translation
 
@@ -25,6 +27,9 @@ class Purpose:
     is_translation: bool = False  # it is read as it stands, with no plural forms added
     plural_keys: frozenset[str] | None = None  # for a translation: the strings that are plurals in its source
     style: bytes = b""  # the translation that exists already, whose way of escaping is followed
+    plural_rule: str = ""  # of that translation, where its file states one
+    source_keys: frozenset[str] = frozenset()  # for a translation: all of its source's
+    with_constants: bool = False  # values that are no text are units too
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make
@@ -38,7 +43,10 @@ class Unit:
     syntax: str = ""  # by the format, or by the evidence of the whole file
     existing: str | None = None  # its translation, if the file has one
     is_reviewed: bool = True  # of `existing`
+    is_approved: bool = False  # its state is one that only people give
     is_guess: bool = False  # `existing` was made for another source
+    is_constant: bool = False  # a value of the program, such as a link or a number
+    source_spans: tuple[Span, ...] = ()  # in a bilingual file, where its source is written apart from its key
     max_length: int = 0
     error: str = ""  # why it cannot be translated
 
@@ -49,6 +57,8 @@ class Target:
     is_reviewed: bool = False
     translation: Translation | None = None  # None for a memory's
     is_doubtful: bool = False  # below the least confidence
+    is_approved: bool = False
+    is_outdated: bool = False  # a person's text, for a source that has changed since
 
     @property
     def alternatives(self) -> Sequence[Translation]:
@@ -72,6 +82,18 @@ class Entry:
     separator: str = ""  # between its children, such as a comma
     is_local: bool = False  # it has no place in a translation
 
+    def all_keys(self) -> list[str]:
+        return self.keys + [key for child in self.children or () for key in child.all_keys()]
+
+    def named_children(self) -> dict[tuple[str, int], "Entry"]:
+        """By name, and by how many of that name came before."""
+        seen: Counter[str] = Counter()
+        named = {}
+        for child in self.children or ():
+            named[child.name, seen[child.name]] = child
+            seen[child.name] += 1
+        return named
+
 
 class Document:
     """A reader takes the file's bytes, and raises InputError with a line number for a broken file."""
@@ -84,6 +106,9 @@ class Document:
     has_portable_texts: ClassVar[bool] = True  # a translation's units can be written into its source's file
     holds_source_text = False  # its targets are in the source language, and its sources may be only keys
     takes_memory: ClassVar[bool] = True
+    shows_key_if_missing: ClassVar[bool] = False  # the application does not fall back on the source language
+    has_code_fences: ClassVar[bool] = False
+    plural_rule = ""  # where the file states its own
 
     def __init__(self, data: bytes, purpose: Purpose) -> None:
         self.data, self.purpose = data, purpose
@@ -91,6 +116,7 @@ class Document:
         self.root: Entry | None = None  # in a format that has keys
         self.source_languages: set[str] = set()  # those that the file declares
         self.target_languages: set[str] = set()  # those that it declares for translations that it has
+        self.messages: list[list[str]] = []  # keys that belong together, in a format with no entries
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
@@ -118,6 +144,22 @@ class Document:
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         """`outcomes` has one for each unit."""
         raise NotImplementedError
+
+    def places(self) -> list[Span]:
+        """Where each unit is written, in a format with no keys."""
+        raise NotImplementedError
+
+    def revived(self, keys: Collection[str]) -> bytes:
+        """The file with those of its obsolete entries in use again."""
+        return self.data
+
+    def retired(self, keys: Collection[str]) -> bytes:
+        """The file with those entries obsolete, as far as removing them would lose what people noted there."""
+        return self.data
+
+    def refusal(self, unit: Unit) -> str:
+        """Why another file's unit cannot be added to this one, if it cannot."""
+        return ""
 
     def encoded(self, text: str) -> bytes:
         """Only markup can declare a narrow encoding, and there a reference stands for what that lacks."""

@@ -34,22 +34,19 @@ class FluentResource(Resource):
             is_term = isinstance(node, ast.Term)
             name, (start, end) = "-" * is_term + node.id.name, span_of(node)
             entries.append(Entry(name, span_of(node.id)[0] - is_term, start + len(self.text[start:end].rstrip())))
-            # A term's attributes are grammar for selectors, and a brand keeps its name.
-            patterns = {} if is_term and "brand" in name else {name: node.value}
-            patterns |= {
-                f"{name}.{each.id.name}": each.value
-                for each in node.attributes
-                if not is_term and not _NO_TEXT.match(each.id.name)
-            }
-            for key, pattern in patterns.items():
-                if pattern:
-                    self._add_pattern(
-                        pattern, key, " ".join(((node.comment and node.comment.content) or "").split()), entries[-1]
-                    )
+            note = " ".join(((node.comment and node.comment.content) or "").split())
+            # A brand keeps its name, and a term's attributes are grammar for selectors.
+            if node.value:
+                self._add_pattern(node.value, name, note, entries[-1], is_text=not (is_term and "brand" in name))
+            for each in node.attributes:
+                is_text = not is_term and not _NO_TEXT.match(each.id.name)
+                self._add_pattern(each.value, f"{name}.{each.id.name}", note, entries[-1], is_text)
 
-    def _add_pattern(self, pattern: ast.Pattern, key: str, note: str, entry: Entry) -> None:
+    def _add_pattern(self, pattern: ast.Pattern, key: str, note: str, entry: Entry, is_text: bool) -> None:
         start, end = span_of(pattern)
         written = self.text[start:end]
-        start, text = start + len(written) - len(written.lstrip()), written.strip()
+        text = written.strip()
+        start += len(written) - len(written.lstrip())
         unit = Unit(Segment(text.replace("\r\n", "\n")), self.line_at(start), key, note=note, syntax="fluent")
-        self.add(unit, (start, start + len(text)), lambda text: text.replace("\n", self.newline), entry)
+        add = self.add if is_text else self.add_constant
+        add(unit, (start, start + len(text)), lambda text: text.replace("\n", self.newline), entry)

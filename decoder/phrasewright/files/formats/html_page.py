@@ -96,6 +96,21 @@ class HtmlPage(Document):
         if tag is self._page or attributes.keys() & {"lang", "xml:lang", "dir"}:
             self._labelled.append(tag)
 
+    def places(self) -> list[Span]:
+        """A run's outer spaces are layout. An attribute's place has its sign and its quotes."""
+        spans = []
+        for place in self._places:
+            if isinstance(place[0], Tag):
+                spans.append(self._value_of(place[0], str(place[1])))
+            else:
+                run = self.text[place[0] : int(place[1])]
+                spans.append((place[0] + len(run) - len(run.lstrip()), place[0] + len(run.rstrip())))
+        return spans
+
+    def _value_of(self, tag: Tag, name: str) -> Span:
+        attributes = ATTRIBUTE.finditer(self.text, tag.start + 1 + len(tag.name), tag.end - 1)
+        return next((match.end(1), match.end()) for match in attributes if match[1].lower() == name)
+
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         changes: dict[Tag, dict[str, str]] = defaultdict(dict)
         for tag in self._labelled:

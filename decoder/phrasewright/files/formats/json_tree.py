@@ -29,6 +29,7 @@ def read_json(text: str, escapes: bool = False) -> Value:
                 value.text, value.encode = _string(token[1]), encode
             elif token[0] in "{[":
                 value.is_map, value.entry.inner_start, value.entry.separator = token[0] == "{", token.end(), ","
+                value.span = token.start(), token.start()
                 unclosed.append(value)
                 if len(unclosed) > MAX_DEPTH:
                     line = text.count("\n", 0, token.start()) + 1

@@ -1,14 +1,15 @@
 """Strings in nested maps and lists, as JSON, YAML and TOML have them."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.plural_forms import are_plural_forms
-from phrasewright.files.formats.resource import Encode, Form, Resource, is_text
+from phrasewright.files.formats.resource import VERBATIM, Encode, Form, Resource, is_text
 from phrasewright.language.codes import languages_in_name
 from phrasewright.text.edits import Span
 from phrasewright.text.messages.i18next import I18next
@@ -39,7 +40,24 @@ class Value:
 
 
 def dotted(path: tuple[str, ...]) -> str:
-    return path[0] if len(path) == 1 else ".".join([name.replace("\\", "\\\\").replace(".", "\\.") for name in path])
+    """A key with dots names the same string as a nested one, unless a file has both."""
+    return path[0] if len(path) == 1 else ".".join(map(_escaped, path))
+
+
+def _escaped(name: str) -> str:
+    return name.replace("\\", "\\\\").replace(".", "\\.")
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are also YAML's and TOML's."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _nested_keys(value: Value, path: tuple[str, ...] = ()) -> Iterator[str]:
+    if len(path) > 1 and not value.items:
+        yield dotted(path)
+    for index, item in enumerate(value.items):
+        yield from _nested_keys(item, (*path, item.entry.name if value.is_map else str(index)))
 
 
 def looks_like_a_locale_file(path: Path) -> bool:
@@ -56,6 +74,8 @@ def looks_like_a_locale_file(path: Path) -> bool:
 class KeyedTree(Resource):
     def add_tree(self, root: Value) -> None:
         self.root = root.entry
+        has_dots = any("." in item.entry.name for item in root.items)
+        self._nested_keys = set(_nested_keys(root)) if has_dots else set()
         self._add(root, (), None)
 
     def skips(self, value: Value, path: tuple[str, ...]) -> bool:
@@ -65,9 +85,8 @@ class KeyedTree(Resource):
         """A list is one entry, which `owner` is, since leaving out an item would move the others."""
         if path and self.skips(value, path):
             return
-        if value.text is not None:
-            if is_text(path[-1] if path else "", value.text):
-                self.add(self._unit(value, path), value.span, value.encode, owner or value.entry)
+        if not value.is_map and not value.items:
+            self._add_scalar(value, path, owner or value.entry)
             return
         if value.is_map and not owner:
             value.entry.children = [item.entry for item in value.items]
@@ -83,6 +102,17 @@ class KeyedTree(Resource):
                 self.add_plural(key, read, value.entry.separator, is_ordinal=key.endswith("_ordinal"))
             elif id(item) not in in_plurals and not (is_message and item.entry.name in _BESIDE_FORMS):
                 self._add(item, (*path, item.entry.name if value.is_map else str(index)), owner)
+
+    def _add_scalar(self, value: Value, path: tuple[str, ...], entry: Entry) -> None:
+        unit = self._unit(value, path)
+        if value.text is None:
+            spelled = Segment(VERBATIM + self.text[slice(*value.span)])
+            if path and value.span[0] < value.span[1]:
+                self.add_constant(replace(unit, segment=spelled), value.span, _quoted, entry)
+        elif value.text.strip() and is_text(path[-1] if path else "", value.text):
+            self.add(unit, value.span, value.encode, entry)
+        else:
+            self.add_constant(unit, value.span, value.encode, entry)
 
     def _plurals(self, value: Value, path: tuple[str, ...]) -> Iterator[tuple[str, list[tuple[str, Value]]]]:
         """A map of forms, as in Rails, or keys that end in them, as in i18next."""
@@ -115,4 +145,6 @@ class KeyedTree(Resource):
 
     def _unit(self, value: Value, path: tuple[str, ...]) -> Unit:
         key = dotted(path)
+        if len(path) == 1 and "." in key and (key in self._nested_keys or _escaped(key) in self.purpose.source_keys):
+            key = _escaped(key)
         return Unit(Segment(value.text or ""), self.line_at(value.span[0]), key, key, note=value.note)

@@ -33,6 +33,7 @@ _BRACKETED = re.compile(r"(?<![\]\\])\[([^\[\]]{1,400})\](?:\[\]|(?![(\[]))")
 class MarkdownPage(Resource):
     name = "markdown"
     suffixes: ClassVar[tuple[str, ...]] = (".md", ".markdown")
+    has_code_fences = True
     switched_off: tuple[str, ...] = ()  # rules of markdown-it
 
     def read_strings(self) -> None:
@@ -132,6 +133,10 @@ class MarkdownPage(Resource):
         self._own = len(self.units)
         for (start, _), page in self._pages:
             self.units += [replace(unit, line=unit.line + self.line_at(start) - 1) for unit in page.units]
+
+    def places(self) -> list[Span]:
+        in_html = [(start + first, start + last) for (start, _), page in self._pages for first, last in page.places()]
+        return super().places() + in_html
 
     def edits(self, outcomes: Sequence[Outcome]) -> list[Edit]:
         edits, first = super().edits(outcomes), self._own

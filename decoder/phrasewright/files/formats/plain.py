@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from phrasewright.errors import InputError
 from phrasewright.files import jsonl
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
-from phrasewright.text.edits import edited
+from phrasewright.text.edits import Span, edited
 from phrasewright_client.segments import Segment
 
 
@@ -20,6 +20,9 @@ class PlainText(Document):
             raise InputError(f"line {self.line_at(text.index(chr(0)))}: not UTF-8 text; it has a NUL character")
         self._spans = [line.span() for line in re.finditer(r"[^\ufeff\s][^\r\n]*", text)]
         self.units = [Unit(Segment(text[start:end], markup), self.line_at(start)) for start, end in self._spans]
+
+    def places(self) -> list[Span]:
+        return self._spans
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         edits = [(*span, o.text) for span, o in zip(self._spans, outcomes, strict=True) if isinstance(o, Target)]

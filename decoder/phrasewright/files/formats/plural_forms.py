@@ -24,6 +24,10 @@ def without_form(key: str) -> str:
     return _FORM_KEY.sub("", key)
 
 
+def form_suffix(key: str) -> str:
+    return key.removeprefix(without_form(key))
+
+
 def are_plural_forms(names: Iterable[str]) -> bool:
     names = set(names)
     return names >= {"one", "other"} and names <= set(CATEGORIES)

@@ -1,14 +1,14 @@
 """gettext's PO and POT files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from anyascii import anyascii
 
 from phrasewright.files.encoding import decode
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
 from phrasewright.files.formats.plural_forms import counted, form_key
-from phrasewright.files.formats.po_syntax import PoEntry, PoReader, field_lines
+from phrasewright.files.formats.po_syntax import PoEntry, PoReader, field_lines, obsolete_entries
 from phrasewright.language.codes import base_language, is_language_code, relabelled
 from phrasewright.language.plurals import gettext_forms, gettext_rule
 from phrasewright.text.edits import Edit, edited
@@ -41,23 +41,67 @@ class Po(Document):
         self.holds_source_text = base_language(language) == base_language(self.purpose.source) != base_language(to)
         self.target_languages = {language} - {""} if is_begun and not self.holds_source_text else set()
 
-        self._rule = self._field("Plural-Forms")
+        self.plural_rule = self._field("Plural-Forms")
         is_own_rule = base_language(language) == base_language(to) or (is_begun and not language)
-        if not is_own_rule or not gettext_forms(self._rule):
-            self._rule = gettext_rule(to)
-        self._forms = gettext_forms(self._rule) or []
+        if not is_own_rule or not gettext_forms(self.plural_rule):
+            self.plural_rule = gettext_rule(to)
+        self.plural_rule = self.purpose.plural_rule or self.plural_rule
+        self._forms = gettext_forms(self.plural_rule) or []
         self._entries: list[tuple[PoEntry, slice]] = []
         children: list[Entry] = []
         self.root = Entry("", self.first, len(self.text), children=children, inner_start=self.first)
+        self._keys_with_context = {_joined(entry) for entry in entries if "msgctxt" in entry.fields}
         for entry in entries:
             first, fields = len(self.units), entry.fields
-            key = f"{fields['msgctxt']}|{fields['msgid']}" if "msgctxt" in fields else fields["msgid"]
+            key = self._key(entry)
             if fields["msgid"] and fields["msgid"] not in _NOT_TEXT:
                 self.units += self._read_entry(entry, key)
                 self._entries.append((entry, slice(first, len(self.units))))
             start = entry.start if entry.own_start is None else entry.own_start
             children.append(Entry(key, start, entry.targets[1], [unit.key for unit in self.units[first:]]))
         self.choose_syntax("rst" if sum(".rst" in entry.places for entry in texts) > len(texts) / 2 else "interface")
+
+    def _key(self, entry: PoEntry) -> str:
+        """A msgid with a bar in it is not the message that has a context."""
+        key = _joined(entry)
+        is_taken = key in self._keys_with_context or f"|{key}" in self.purpose.source_keys
+        return f"|{key}" if is_taken and "msgctxt" not in entry.fields else key
+
+    def revived(self, keys: Collection[str]) -> bytes:
+        wanted = set(keys) - {self._key(entry) for entry, _ in self._entries}
+        edits = []
+        for span, text, entry in obsolete_entries(self.text, self.encoding):
+            if (key := self._key(entry)) in wanted:
+                wanted.remove(key)
+                edits.append((*span, text))
+        return self.encoded(edited(self.text, edits)) if edits else self.data
+
+    def retired(self, keys: Collection[str]) -> bytes:
+        edits = []
+        for entry, units in self._entries:
+            if entry.has_translators_comment and all(unit.key in keys for unit in self.units[units]):
+                lines = self.text[entry.start : entry.targets[1]].splitlines(keepends=True)
+                edits.append((entry.start, entry.targets[1], "".join(f"#~ {line}" for line in lines)))
+                edits += [(start, end, "") for start, end in entry.previous_lines]
+        return self.encoded(edited(self.text, edits)) if edits else self.data
+
+    def refusal(self, unit: Unit) -> str:
+        written = unit.key + unit.segment.text
+        if lacking := [character for character in written if not character.encode(self.encoding, "ignore")]:
+            return f"the file's charset, {self.encoding}, has no {lacking[0]!r}; `msgconv --to-code=UTF-8` converts it"
+        return ""
+
+    def encoded(self, text: str) -> bytes:
+        """PO has no escape for a character that its charset lacks, so the nearest ASCII stands in."""
+        try:
+            return text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return "".join(map(self._encodable, text)).encode(self.encoding)
+
+    def _encodable(self, character: str) -> str:
+        if character.encode(self.encoding, "ignore"):
+            return character
+        return anyascii(character).replace("\\", "\\\\").replace('"', '\\"')
 
     def _field(self, name: str) -> str:
         match = re.search(rf"(?mi)^{name}:(.*)", self._header_text)
@@ -84,29 +128,28 @@ class Po(Document):
                 existing=None if self.holds_source_text else fields.get(_keyword(form)) or None,
                 is_reviewed=not is_fuzzy,
                 is_guess=is_fuzzy and bool(entry.previous_lines),
+                source_spans=(entry.plural_source,) if entry.plural_source else (),
             )
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         edits = list(self._write_header())
         for entry, units in self._entries:
             edits += self._write_entry(entry, self.units[units], outcomes[units])
-        return edited(self.text, edits).encode(self.encoding)
+        return self.encoded(edited(self.text, edits))
 
     def _write_entry(self, entry: PoEntry, units: Sequence[Unit], outcomes: Sequence[Outcome]) -> Iterator[Edit]:
         new = [outcome for outcome in outcomes if isinstance(outcome, Target)]
         if not new and not self.holds_source_text:
             return
-        lines = []
-        for unit, outcome in zip(units, outcomes, strict=True):
-            text = self._encodable(outcome.text) if isinstance(outcome, Target) else unit.existing or ""
-            lines += field_lines(_keyword(unit.plural_form), text)
-        yield *entry.targets, self.newline.join(lines)
+        fields = {
+            _keyword(unit.plural_form): outcome.text if isinstance(outcome, Target) else unit.existing or ""
+            for unit, outcome in zip(units, outcomes, strict=True)
+        }
+        if any(entry.fields.get(keyword) != text for keyword, text in fields.items()):
+            lines = [line for keyword, text in fields.items() for line in field_lines(keyword, text)]
+            yield *entry.targets, self.newline.join(lines)
         yield from ((start, end, "") for start, end in entry.previous_lines)
         yield from self._mark_fuzzy(entry, len(new) < len(units) or not all(target.is_reviewed for target in new))
-
-    def _encodable(self, text: str) -> str:
-        """PO has no escape for a character that its charset lacks, so the nearest ASCII stands in."""
-        return "".join(c if c.encode(self.encoding, "ignore") else anyascii(c) for c in text)
 
     def _mark_fuzzy(self, entry: PoEntry, is_fuzzy: bool) -> Iterator[Edit]:
         if is_fuzzy == ("fuzzy" in entry.flags):
@@ -118,7 +161,7 @@ class Po(Document):
             yield (start, end, f"#, {', '.join(flags)}") if flags else (start, end + len(self.newline), "")
 
     def _write_header(self) -> Iterator[Edit]:
-        changes = {"Language": relabelled(self._field("Language"), self._to), "Plural-Forms": self._rule}
+        changes = {"Language": relabelled(self._field("Language"), self._to), "Plural-Forms": self.plural_rule}
         if self.encoding.upper() == "UTF-8" and "utf-8" not in self._field("Content-Type").lower():
             changes["Content-Type"] = "text/plain; charset=UTF-8"
         if not self._header:
@@ -135,6 +178,12 @@ class Po(Document):
         elif text != self._header_text:
             yield *self._header.targets, self.newline.join(lines)
             yield from self._mark_fuzzy(self._header, False)
+
+
+def _joined(entry: PoEntry) -> str:
+    if "msgctxt" in entry.fields:
+        return f"{entry.fields['msgctxt']}|{entry.fields['msgid']}"
+    return entry.fields["msgid"]
 
 
 def _keyword(form: int | str | None) -> str:

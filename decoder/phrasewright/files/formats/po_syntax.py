@@ -1,6 +1,7 @@
 """The entries of a PO file, with the place of each field. Libraries for PO rewrap a file when they write it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from phrasewright.errors import InputError
@@ -11,6 +12,7 @@ _TOKEN = re.compile(
     r"\s*+(?:(?P<comment>#[^\r\n]*+)(?:\r\n?|\n)?|(?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr(?:\s*+\[\s*+\d{1,2}\s*+\])?)"
     r'|"(?P<string>(?:[^"\\\r\n]|\\\r?\n|\\.)*+)"|\Z)'
 )
+_OBSOLETE = re.compile(r'(?m)(?:^#~(?! *msgstr).*\n){1,1000}+(?:^#~ *(?:msgstr|").*\n?)++')
 _ESCAPES = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
 _ESCAPING = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
 
@@ -21,6 +23,8 @@ class PoEntry:
     own_start: int | None = None  # of its first line that is no translator's comment
     fields: dict[str, str] = field(default_factory=dict)
     targets: Span = (0, 0)  # its msgstr lines, without the last line end
+    plural_source: Span | None = None  # the strings of its msgid_plural
+    has_translators_comment: bool = False
     flag_lines: list[tuple[Span, list[str]]] = field(default_factory=list)
     previous_lines: list[Span] = field(default_factory=list)  # "#|", with their line ends
     notes: list[str] = field(default_factory=list)
@@ -71,6 +75,8 @@ class PoReader:
             entry.notes.append(comment[2:].strip())
         elif comment.startswith("#:"):
             entry.places = comment
+        else:
+            entry.has_translators_comment = True
 
     def _add_keyword(self, token: re.Match[str]) -> None:
         entry, keyword = self._entry, "".join(token["keyword"].split())
@@ -90,6 +96,9 @@ class PoReader:
         )
         if self._keyword.startswith("msgstr"):
             self._entry.targets = self._entry.targets[0], token.end()
+        elif self._keyword == "msgid_plural":
+            start, _ = self._entry.plural_source or (token.start("string") - 1, 0)
+            self._entry.plural_source = start, token.end()
 
     def _end_field(self) -> None:
         fields, strings, self._strings = self._entry.fields, self._strings, []
@@ -110,6 +119,18 @@ class PoReader:
         rest = self._text[self._position :]
         place = self._position + len(rest) - len(rest.lstrip()) if rest.strip() else len(self._text.rstrip())
         return InputError(f"line {self._text.count(chr(10), 0, place) + 1}: {cause}")
+
+
+def obsolete_entries(text: str, encoding: str) -> Iterator[tuple[Span, str, PoEntry]]:
+    """Each entry that stands behind `#~`, with its text without those marks."""
+    for block in _OBSOLETE.finditer(text):
+        live = re.sub(r"(?m)^#~ ?", "", re.sub(r"(?m)^#~\|", "#|", block[0]))
+        try:
+            entries = PoReader(live, encoding).entries()
+        except InputError:
+            continue  # then it is only a comment
+        for entry in entries:
+            yield block.span(), live, entry
 
 
 def field_lines(keyword: str, text: str) -> list[str]:

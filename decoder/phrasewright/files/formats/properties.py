@@ -48,8 +48,8 @@ class Properties(Resource):
                 key, text = _read(line["key"]), _read(line["value"])
                 entries.append(Entry(key, line.start("key"), line.end()))
                 unit = Unit(Segment(text), self.line_at(line.start("key")), key, note=" ".join(comments), syntax="java")
-                if is_text(key, text):
-                    self.add(unit, line.span("value"), partial(_written, keeps_ascii), entries[-1])
+                add = self.add if is_text(key, text) else self.add_constant
+                add(unit, line.span("value"), partial(_written, keeps_ascii), entries[-1])
                 comments = []
 
 

@@ -1,7 +1,7 @@
 """Qt Linguist's .ts files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
@@ -15,6 +15,11 @@ from phrasewright_client.segments import Segment
 
 _ONE_FORM = ("tr", "hu", "fa", "id")  # where Qt's rules are not gettext's
 _OPTIONAL_ENDING = re.compile(r"(?<=\w)\((e?s)\)")
+
+
+def _key(context: str, message: Element) -> str:
+    parts = context, message.findtext("source"), message.findtext("comment")
+    return message.get("id") or "/".join(filter(None, parts))
 
 
 class QtLinguist(XmlDocument):
@@ -41,9 +46,7 @@ class QtLinguist(XmlDocument):
             holder = self.entry(context, name, self.root, holds_entries=True)
             for element in context:
                 first = len(self.units)
-                key = element.get("id") or "/".join(
-                    filter(None, (name, element.findtext("source"), element.findtext("comment")))
-                )
+                key = _key(name, element)
                 entry = self.entry(element, key if element.tag == "message" else f"<{element.tag}>", holder)
                 self._read_message(element, key, name, entry)
                 self._messages.append((element, first, len(self.units)))
@@ -77,11 +80,26 @@ class QtLinguist(XmlDocument):
                 "interface",
                 existing=written[index] if any(written[index : index + 1]) else None,
                 is_reviewed=state != "unfinished",
+                source_spans=(self.content_span(source),) if source.text else (),
                 error="a source with <byte> elements is not translated" if len(source) else "",
             )
             if segment.text.strip():
                 self.units.append(unit)
                 entry.keys.append(unit.key)
+
+    def revived(self, keys: Collection[str]) -> bytes:
+        """As lupdate does: what vanished was finished, and what is obsolete was not."""
+        edits = []
+        for context in self.file.root.iterfind("context"):
+            for message in context.iterfind("message"):
+                translation = message.find("translation")
+                if translation is None or _key(context.findtext("name") or "", message) not in keys:
+                    continue
+                if translation.get("type") == "vanished":
+                    edits.append(self.file.retagged(translation, {"type": None}))
+                elif translation.get("type") == "obsolete":
+                    edits.append(self.file.retagged(translation, {"type": "unfinished"}))
+        return self.encoded(edited(self.text, edits)) if edits else self.data
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         language = relabelled(self.file.root.get("language", ""), self.purpose.to.replace("-", "_"))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from phrasewright.errors import InputError
+from phrasewright.files.conflicts import refuse_conflict_markers
 from phrasewright.files.formats.android import AndroidStrings
 from phrasewright.files.formats.apple_strings import AppleStrings
 from phrasewright.files.formats.document import Document, Purpose
@@ -90,4 +91,6 @@ def read_document(data: bytes, format_name: str, purpose: Purpose) -> Document:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"the file is too large; the limit is {MAX_FILE_BYTES:,} bytes")
     named = [each for each in _ALL if each.name == format_name]
-    return next((each for each in named[:-1] if each.recognizes(data[:HEAD_BYTES])), named[-1])(data, purpose)
+    reader = next((each for each in named[:-1] if each.recognizes(data[:HEAD_BYTES])), named[-1])
+    refuse_conflict_markers(data, may_be_quoted=reader.has_code_fences)
+    return reader(data, purpose)

@@ -10,6 +10,9 @@ from phrasewright.text.edits import Edit, Span, edited
 
 Encode = Callable[[str], str]  # from a translation to what the file has in the value's place
 
+# Begins the text of a constant that is no string, such as `true` or an alias. The rest is as the file spells it.
+VERBATIM = "\0"
+
 _PRINTF = re.compile(r"(?<!\d)%(?:\d\$)?[-+0#,]?\d*(?:\.\d+)?(?:ll?)?[diufs@]")
 _NO_TEXT_KEY = re.compile(
     r"(?:^|[\W_])(?i:icon|class|class_?name|id|href|url|src|slug|accept|mime|variant)$|[a-z](?:Icon|Class|ClassName)$"
@@ -56,6 +59,12 @@ class Resource(Document):
             if entry:
                 entry.keys.append(unit.key)
 
+    def add_constant(self, unit: Unit, value: Span, encode: Encode, entry: Entry) -> None:
+        if self.purpose.with_constants:
+            self.units.append(replace(unit, is_constant=True))
+            self._slots.append(_Slot(value, encode, unit.segment.text))
+            entry.keys.append(unit.key)
+
     def add_plural(self, key: str, forms: Mapping[str, Form], separator: str = "", is_ordinal: bool = False) -> None:
         """A unit for each form that the source has or the target needs. `separator` goes between two entries."""
         given = {name: form.unit.segment for name, form in forms.items() if form.unit.segment.text.strip()}
@@ -74,7 +83,7 @@ class Resource(Document):
                 form.entry.keys.append(form_key(key, name))
 
     def edits(self, outcomes: Sequence[Outcome]) -> list[Edit]:
-        edits = list(self.fixed_edits)
+        edits = [] if self.purpose.is_translation else list(self.fixed_edits)
         for unit, slot, outcome in zip(self.units, self._slots, outcomes, strict=False):  # a subclass may have more
             if not isinstance(outcome, Target):
                 continue
@@ -83,9 +92,14 @@ class Resource(Document):
                 start, end = form.entry.start, form.entry.end
                 after = slot.separator + (self.indentation_at(start) or " ")
                 edits.append((start, start, edited(self.text, changes, start, end) + after))
+            elif outcome.text.startswith(VERBATIM) and self.purpose.with_constants:
+                edits.append((*slot.value, outcome.text.removeprefix(VERBATIM)))
             elif outcome.text != slot.text:
                 edits.append((*slot.value, slot.encode(outcome.text)))
         return edits
+
+    def places(self) -> list[Span]:
+        return [slot.value for slot in self._slots]
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         return self.encoded(edited(self.text, self.edits(outcomes)))

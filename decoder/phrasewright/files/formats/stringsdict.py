@@ -13,6 +13,7 @@ class StringsDict(XmlDocument, Resource):
     name = "stringsdict"
     suffixes = (".stringsdict",)
     root_name = "plist"
+    shows_key_if_missing = True
 
     def read_strings(self) -> None:
         if (top := self.file.root.find("dict")) is None:

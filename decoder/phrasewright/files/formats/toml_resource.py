@@ -83,7 +83,8 @@ class TomlResource(KeyedTree):
                 Entry("", *string.span()), span=string.span(), text=read, encode=partial(self._written, string[0])
             )
         if text[start] not in "[{":
-            return Value(Entry("", start, _end(_OTHER, text, start)))
+            end = _end(_OTHER, text, start)
+            return Value(Entry("", start, end), span=(start, end))
         value, position = (
             Value(Entry("", start, start, inner_start=start + 1, separator=","), is_map=text[start] == "{"),
             start + 1,

@@ -44,6 +44,8 @@ class XcStrings(Document):
         source = localizations.get(language) or {"stringUnit": {"value": name}}
         old, places, first = localizations.get(self._to, {}), [], len(self.units)
         for place, segment, form in self._leaves(source, ()):
+            if _varies_otherwise(source, old, place):
+                continue
             found = (_at(old, place) or {}).get("stringUnit", {})
             stem = "/".join([name, *(part for part in place[: -1 if form else None] if part != "variations")])
             unit = Unit(
@@ -60,6 +62,7 @@ class XcStrings(Document):
             if segment.text.strip():
                 self.units.append(unit)
                 places.append(place)
+        self.messages.append([unit.key for unit in self.units[first:]])
         self._strings.append((value, source, old, places, first))
 
     def _leaves(self, node: dict[str, Any], place: Place) -> Iterator[tuple[Place, Segment, str | None]]:
@@ -124,3 +127,19 @@ def _at(node: dict[str, Any], place: Place) -> dict[str, Any] | None:
     for name in place:
         node = node.get(name, {})
     return node or None
+
+
+def _varies_otherwise(source: dict[str, Any], target: dict[str, Any], place: Place) -> bool:
+    """A language may need a plural or a device's wording where the source has none, or do without the source's."""
+    for depth in range(len(place) + 1):
+        if depth < len(place) and place[depth] not in ("variations", "substitutions"):
+            continue
+        theirs = _at(target, place[:depth])
+        if theirs and _shape(theirs) != _shape(_at(source, place[:depth]) or {"stringUnit": {}}):
+            is_begun = "variations" in theirs or theirs.get("stringUnit", {}).get("value")
+            return bool(is_begun)
+    return False
+
+
+def _shape(node: dict[str, Any]) -> set[str]:
+    return {*node.get("variations", ()), *node.get("substitutions", ())}

@@ -1,6 +1,6 @@
 """XLIFF 1.x."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -12,6 +12,8 @@ from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Translation
 
 _NOT_BEGUN = ("new", "needs-translation")
+_APPROVED = ("final", "signed-off")
+_OUTDATED = {"state": "needs-review-translation", "state-qualifier": None}
 _MACHINE = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 _REUSED = {"state": "translated", "state-qualifier": "exact-match"}
 
@@ -19,6 +21,18 @@ _REUSED = {"state": "translated", "state-qualifier": "exact-match"}
 def _marked_segments(element: Element | None) -> dict[str, Element]:
     markers = () if element is None else element.iterfind(".//{*}mrk[@mtype='seg']")
     return {marker.get("mid", str(index)): marker for index, marker in enumerate(markers)}
+
+
+def _state(targets: Sequence[Target], is_whole: bool) -> Mapping[str, str | None]:
+    if any(each.is_outdated for each in targets):
+        return _OUTDATED
+    if not is_whole or not all(each.is_reviewed for each in targets):
+        return _MACHINE
+    if all(each.is_approved for each in targets):
+        return {"state": "final", "state-qualifier": None}
+    if any(each.translation for each in targets):
+        return _MACHINE | {"state": "translated"}
+    return _REUSED
 
 
 class Xliff1(Xliff):
@@ -73,7 +87,8 @@ class Xliff1(Xliff):
                         note=" ".join(each.text or "" for each in unit.iterfind("{*}note")),
                         existing=existing,
                         is_reviewed=not state.startswith("needs-") and state != "new",
-                        is_guess=state in _NOT_BEGUN,
+                        is_approved=state in _APPROVED or (unit.get("approved") == "yes" and not state),
+                        source_spans=tuple(self.content_span(each) for each in (source, segmented) if each is not None),
                         max_length=int(limit) if limit.isdecimal() and len(limit) < 9 else 0,
                     ),
                 )
@@ -102,12 +117,9 @@ class Xliff1(Xliff):
                         )
                     )
             content = edited(self.text, edits, places[segmented].inner_start, places[segmented].inner_end)
-        is_reviewed = len(new) == len(outcomes) and all(target.is_reviewed for target in new)
-        state = {} if not is_reviewed else {"state": "translated"} if any(each.translation for each in new) else _REUSED
         last = source if segmented is None else segmented
-        start, end, target = self.put_target(
-            last, self.child(unit, "target"), content, _MACHINE | state | confidence_attributes(outcomes)
-        )
+        attributes = {**_state(new, is_whole=len(new) == len(outcomes)), **confidence_attributes(outcomes)}
+        start, end, target = self.put_target(last, self.child(unit, "target"), content, attributes)
         for (part, _), outcome in zip(parts, outcomes, strict=True):
             if isinstance(outcome, Target):
                 target += "".join(self._alternative(source, part, each) for each in outcome.alternatives)

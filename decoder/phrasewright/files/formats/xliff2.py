@@ -14,7 +14,16 @@ from phrasewright.text.edits import Edit
 from phrasewright_client.segments import Translation
 
 _MACHINE = "phrasewright:machine-translation"
+_OUTDATED = "phrasewright:outdated"
 _MATCHES = "urn:oasis:names:tc:xliff:matches:2.0"
+
+
+def _state(target: Target) -> dict[str, str | None]:
+    if target.is_outdated:
+        return {"state": "translated", "subState": _OUTDATED}
+    if not target.is_reviewed:
+        return {"state": "translated", "subState": _MACHINE}
+    return {"state": "final" if target.is_approved else "translated", "subState": None}
 
 
 class Xliff2(Xliff):
@@ -52,6 +61,7 @@ class Xliff2(Xliff):
             if not translatable or local_name(part) != "segment":
                 continue
             is_begun = state not in (None, "initial") or (state is None and self.purpose.is_translation)
+            is_approved = state in ("reviewed", "final")
             new = Unit(
                 segment,
                 self.line_of(source),
@@ -59,8 +69,9 @@ class Xliff2(Xliff):
                 unit.get("name") or unit.get("id", ""),
                 note=" ".join(each.text or "" for each in unit.iterfind("{*}notes/{*}note")),
                 existing=None if is_own or (self.is_copy(existing, source) and not is_begun) else existing,
-                is_reviewed=state in ("reviewed", "final") or part.get("subState") != _MACHINE,
-                is_guess=state == "initial",
+                is_reviewed=is_approved or (state != "initial" and part.get("subState") not in (_MACHINE, _OUTDATED)),
+                is_approved=is_approved,
+                source_spans=(self.content_span(source),),
             )
             self.add_unit(new, entry)
             parts.append((part, source))
@@ -77,10 +88,9 @@ class Xliff2(Xliff):
         matches: dict[str, list[str]] = {}  # by the reference to their segment
         for (part, source), outcome in zip(parts, outcomes, strict=True):
             if isinstance(outcome, Target):
-                state = {"state": "translated", "subState": None if outcome.is_reviewed else _MACHINE}
                 name = part.get("id") or (next(new_ids) if outcome.alternatives else None)
                 matches[f"#{name}"] = [self._match(unit, source, f"#{name}", each) for each in outcome.alternatives]
-                yield self.file.retagged(part, {**state, "id": name})
+                yield self.file.retagged(part, {**_state(outcome), "id": name})
                 yield self.put_target(source, self.child(part, "target"), outcome.text, attributes)
         if confidence := confidence_attributes(outcomes):
             yield self.file.retagged(unit, confidence)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -37,8 +37,12 @@ def _format(name: str) -> str:
     return name.lower()
 
 
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
 _Code = Annotated[str, AfterValidator(_code)]
-_Formality = Annotated[Formality, BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)]
+_Formality = Annotated[Formality, BeforeValidator(_lower)]
 _Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
@@ -66,6 +70,7 @@ class Config(BaseModel, extra="forbid"):
     formality: _Formality | dict[str, _Formality] = {}
     min_confidence: float | None = Field(None, ge=0, le=1)
     mark_for_review: bool = True
+    outdated: Annotated[Literal["keep", "replace"], BeforeValidator(_lower)] = "keep"
 
     def formality_of(self, to: str) -> Formality | None:
         given = self.formality if isinstance(self.formality, str) else self.formality.get(to)
@@ -168,6 +173,21 @@ def _of_rule(config: Config, root: Path, rule: FileRule, place: str) -> Iterator
                     f"{', '.join(f'{{{each}}}' for each in fields)}"
                 )
             yield Pairing(source, Path(rule.target.replace("\\", "/").format_map(fields)), to, name, rule, folder)
+
+
+def is_named_like_a_target(name: str, to: str, rule: FileRule) -> bool:
+    """Whether the rule would write this file, if its source existed."""
+    fields = language_fields(to, rule.names)
+    parts = _FIELD.split(Path(rule.target.replace("\\", "/")).as_posix())
+    pattern = ""
+    for index, part in enumerate(parts):
+        if index % 2 == 0:
+            pattern += re.escape(part)
+        elif part in fields:
+            pattern += re.escape(fields[part])
+        else:
+            pattern += ".*" if part == "path" else "[^/]*"
+    return bool(re.fullmatch(pattern, name))
 
 
 def language_fields(to: str, names: dict[str, str]) -> dict[str, str]:

@@ -1,13 +1,15 @@
-"""phrasewright.lock: for each string, the source and the target that were last seen, and who wrote that target.
+"""phrasewright.lock: who wrote each translation and for which source, and the texts that were set aside.
 
-A string may have several lines: after a merge of two branches, or after a kill between the lock and the file. The one
-whose target the file has is then the true one.
+Each line stands alone, so two branches' locks merge line by line. A string may then have several records, as it does
+after a kill between the lock and the file. The one whose target the file has is the true one.
 """
 
 import hashlib
 import json
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, cast, get_args
 
@@ -15,77 +17,185 @@ from phrasewright.errors import InputError
 from phrasewright.files.output import open_output
 
 LOCK_NAME = "phrasewright.lock"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+WHOLE_FILE = "*"  # the key of what is recorded for all of a file
 
-Author = Literal["person", "machine", "failed"]
+# "unknown" is text that is marked for review and that we cannot show to be ours. "failed" is the source, standing in.
+Author = Literal["person", "machine", "unknown", "failed"]
 
-_HEADING = f"# Phrasewright's lock, format {FORMAT_VERSION}: file, language, key, source, target, author, confidence\n"
+_AUTHORS = get_args(Author)
+_HEADING = (
+    f"# Phrasewright's lock, format {FORMAT_VERSION}. It may hold the only copy of a translation, so commit it.\n"
+)
 _NO_RECORD = ("#", "<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_ESCAPED = re.compile(r'[\0-\x1f"\x7f-\x9f\u2028\u2029\ud800-\udfff]|^[#<=>|]')
+_NEEDS_QUOTES = re.compile(r'[\0-\x1f"\x7f-\x9f\u2028\u2029\ud800-\udfff]|^[#<=>|]')
+_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_NONE = "-"
 
 
 class Record(NamedTuple):
-    source: str  # digests
-    target: str
+    source: str  # the digest of the source that the text translates
+    target: str  # the digest of the text
     author: Author
     confidence: float | None = None
+    source_text: str | None = None  # kept for all but our own text
+    is_marked: bool | None = False  # for review, in its file. Format 1 did not say.
+    is_approved: bool = False  # its state in the file is one that only people give
+    is_outdated: bool = False  # a run has reported that its source changed
+    reviewed_at: float = 0  # when the reviewer decided on it, if it came from the review page
+
+    @property
+    def is_ours(self) -> bool:
+        return self.author in ("machine", "failed")
 
 
-Records = dict[str, list[Record]]  # by key
+class Aside(NamedTuple):
+    """A text that left its file."""
+
+    file: str
+    language: str
+    key: str
+    reason: str
+    text: str
+    record: Record
+
+
+class Outline(NamedTuple):
+    """A source with no keys, as it was last seen: its paragraphs' keys, and digests of what lies between them."""
+
+    source: str
+    items: tuple[str, ...]
+
+
+@dataclass
+class FileRecords:
+    by_key: dict[str, list[Record]] = field(default_factory=dict)
+    outlines: list[Outline] = field(default_factory=list)
+
+    def joined(self, other: "FileRecords") -> "FileRecords":
+        keys = self.by_key.keys() | other.by_key.keys()
+        by_key = {key: self.by_key.get(key, []) + other.by_key.get(key, []) for key in keys}
+        return FileRecords(by_key, self.outlines + other.outlines)
 
 
 def digest(text: str | bytes) -> str:
-    return hashlib.blake2b(
-        text if isinstance(text, bytes) else text.encode(errors="surrogatepass"), digest_size=6
-    ).hexdigest()
-
-
-def _field(text: str) -> str:
-    return json.dumps(text) if _ESCAPED.search(text) else text
-
-
-def _text(field: str) -> str:
-    return str(json.loads(field)) if field.startswith('"') else field
+    data = text if isinstance(text, bytes) else text.encode(errors="surrogatepass")
+    return hashlib.blake2b(data, digest_size=6).hexdigest()
 
 
 class Lock:
     def __init__(self, root: Path) -> None:
-        self._root, self._path = root, root / LOCK_NAME
-        self.files: dict[tuple[str, str], Records] = defaultdict(dict)  # by target file and language
-        self._stored = (
-            self._path.read_bytes().decode("utf-8-sig", "replace").replace("\r\n", "\n") if self._path.exists() else ""
-        )
-        if (version := re.search(r"format (\d{1,9})", self._stored[:200])) and int(version[1]) > FORMAT_VERSION:
-            raise InputError(f"{LOCK_NAME}: format {version[1]} needs a newer Phrasewright")
-        authors = get_args(Author)
+        self._path = root / LOCK_NAME
+        self.files: dict[tuple[str, str], FileRecords] = defaultdict(FileRecords)  # by target file and language
+        self.aside: set[Aside] = set()
+        self._stored = self._read()
         for number, line in enumerate(self._stored.split("\n"), 1):
             if not line.strip() or line.startswith(_NO_RECORD):
                 continue
             try:
-                file, to, key, source, target, author, *rest = line.split("\t")
-                if author not in authors:
-                    raise ValueError(author)
-                record = Record(source, target, cast(Author, author), float(rest[0]) if rest else None)
-                self.files[_text(file), to].setdefault(_text(key), []).append(record)
-            except ValueError as error:
+                self._add(line.split("\t"))
+            except (ValueError, IndexError) as error:
                 raise InputError(
                     f"{LOCK_NAME}, line {number}: it is damaged; restore it from version control"
                 ) from error
 
+    def _read(self) -> str:
+        try:
+            text = self._path.read_text("utf-8-sig")
+        except FileNotFoundError:
+            return ""
+        except UnicodeDecodeError as error:
+            raise InputError(f"{LOCK_NAME}: it is not UTF-8 text; restore it from version control") from error
+        version = re.match(r"#.*?format (\d{1,9})", text)
+        if version and int(version[1]) > FORMAT_VERSION:
+            raise InputError(f"{LOCK_NAME}: format {version[1]} needs a newer Phrasewright")
+        return text
+
+    def _add(self, fields: list[str]) -> None:
+        file, language, key, source, target, kind, *rest = fields
+        file, key = _text(file), _text(key)
+        if kind == "aside":
+            reason, author, *details, text = rest
+            record = _record(source, target, author, details)
+            self.aside.add(Aside(file, language, key, reason, str(json.loads(text)), record))
+        elif kind == "outline":
+            self.files[file, language].outlines.append(Outline(source, tuple(rest[0].split())))
+        elif len(rest) < 2:
+            record = _record_of_format_1(source, target, kind, rest, is_whole_file=key == WHOLE_FILE)
+            self.files[file, language].by_key.setdefault(key, []).append(record)
+        else:
+            self.files[file, language].by_key.setdefault(key, []).append(_record(source, target, kind, rest))
+
     def save(self) -> None:
-        lines = {
-            f"{file}\t{_field(key)}\t{record.source}\t{record.target}\t{record.author}"
-            + ("\n" if record.confidence is None else f"\t{record.confidence:.3f}\n")
-            for file, records in ((f"{_field(name)}\t{to}", each) for (name, to), each in self.files.items())
-            for key, several in records.items()
-            for record in several
-        }
-        if (text := _HEADING + "".join(sorted(lines))) != self._stored:
+        text = _HEADING + "".join(sorted({"\t".join(fields) + "\n" for fields in self._lines()}))
+        if text != self._stored:
             with open_output(self._path) as output:
                 output.write(text.encode())
             self._stored = text
 
-    def forget_deleted_files(self) -> None:
-        self.files = defaultdict(
-            dict, {name: each for name, each in self.files.items() if (self._root / name[0]).exists()}
-        )
+    def _lines(self) -> Iterator[tuple[str, ...]]:
+        for (name, language), records in self.files.items():
+            file = _field(name)
+            for key, several in records.by_key.items():
+                for record in several:
+                    yield file, language, _field(key), record.source, record.target, *_details(record)
+            for outline in records.outlines:
+                yield file, language, WHOLE_FILE, outline.source, _NONE, "outline", " ".join(outline.items) or _NONE
+        for each in self.aside:
+            place = _field(each.file), each.language, _field(each.key), each.record.source, each.record.target
+            yield *place, "aside", each.reason, *_details(each.record), _quoted(each.text)
+
+
+def _quoted(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+def _field(text: str) -> str:
+    return _quoted(text) if _NEEDS_QUOTES.search(text) else text
+
+
+def _text(written: str) -> str:
+    return str(json.loads(written)) if written.startswith('"') else written
+
+
+def _details(record: Record) -> list[str]:
+    confidence = _NONE if record.confidence is None else f"{record.confidence:.3f}"
+    flags = {
+        "marked": record.is_marked,
+        "unread": record.is_marked is None,
+        "approved": record.is_approved,
+        "outdated": record.is_outdated,
+        f"reviewed={record.reviewed_at!r}": record.reviewed_at,
+    }
+    fields = [record.author, confidence, ",".join(name for name, is_set in flags.items() if is_set) or _NONE]
+    if record.source_text is not None:
+        fields.append(_quoted(record.source_text))
+    return fields
+
+
+def _author(name: str) -> Author:
+    if name not in _AUTHORS:
+        raise ValueError(name)
+    return cast(Author, name)
+
+
+def _record(source: str, target: str, author: str, details: list[str]) -> Record:
+    confidence, flags, *source_text = details
+    return Record(
+        source,
+        target,
+        _author(author),
+        confidence=None if confidence == _NONE else float(confidence),
+        source_text=str(json.loads(source_text[0])) if source_text else None,
+        is_marked=None if "unread" in flags else "marked" in flags,
+        is_approved="approved" in flags,
+        is_outdated="outdated" in flags,
+        reviewed_at=float(flags.partition("reviewed=")[2] or 0),
+    )
+
+
+def _record_of_format_1(source: str, target: str, author: str, confidence: list[str], is_whole_file: bool) -> Record:
+    """It also called translators' own fuzzy text "machine". Only a confidence shows that the model wrote a text."""
+    if author == "machine" and not confidence and not is_whole_file:
+        author = "unknown"
+    return Record(source, target, _author(author), float(confidence[0]) if confidence else None, is_marked=None)

@@ -1,31 +1,30 @@
 """A project's files, compared with its lock, and brought up to date."""
 
-import logging
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from phrasewright.errors import InputError, placed
-from phrasewright.files.formats.document import Target, Unit
-from phrasewright.files.formats.registry import read_file
+from phrasewright.files.formats.document import Unit
 from phrasewright.files.memory import Memory
-from phrasewright.files.output import open_output
 from phrasewright.files.translated import read_memories
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
-from phrasewright.jobs.sync.config import Config, Pairing, pairings
-from phrasewright.jobs.sync.lock import Lock, digest
-from phrasewright.jobs.sync.plan import NEEDS_WRITING, FilePlan, String, Wishes
-from phrasewright.jobs.sync.update import Update
+from phrasewright.jobs.sync import reporting
+from phrasewright.jobs.sync.config import Config, pairings
+from phrasewright.jobs.sync.executor import Change, Executor, prepare
+from phrasewright.jobs.sync.findings import Finding, Report
+from phrasewright.jobs.sync.instructions import Instructions, Instructor
+from phrasewright.jobs.sync.lock import Lock
+from phrasewright.jobs.sync.operations import FilePlan
+from phrasewright.jobs.sync.planning import LanguagePlan, plan_language
+from phrasewright.jobs.sync.translating import PlanWork, settle
 from phrasewright.jobs.work import Policy
 from phrasewright.language.address import address_of, is_mostly_informal
-from phrasewright_client.segments import Formality, Translation
-
-log = logging.getLogger("phrasewright")
+from phrasewright_client.segments import Formality
 
 _MANY_REMOVED = 20
 _PAIRS_FOR_FORMALITY = 5000
@@ -36,215 +35,158 @@ OpenRoute = Callable[[str, Formality | None], Route]
 @dataclass(frozen=True)
 class SyncOptions:
     languages: Sequence[str] = ()  # by default, all
-    wishes: Wishes = Wishes()  # noqa: RUF009 (it is frozen)
+    instructions: Instructions = field(default_factory=Instructions)
     prunes: bool = False
+    prunes_unknown: bool = False
     min_confidence: float | None = None
     review: ReviewPage | None = None
 
 
 class Project:
-    """`say` gets the report's lines. An error in one file leaves the others to go on, and is counted."""
+    """An error in one file leaves the others to go on, and is in the report."""
 
-    def __init__(self, root: Path, config: Config, options: SyncOptions, say: Callable[[str], object]) -> None:
-        self._root, self._config, self._options, self._say = root, config, options, say
+    def __init__(self, root: Path, config: Config, options: SyncOptions, report: Report) -> None:
         if unknown := [to for to in options.languages if to not in config.targets]:
             raise InputError(f"{unknown[0]!r} is not among the targets, which are {', '.join(config.targets)}")
+        self._root = root
+        self._config = config
+        self._options = options
+        self._report = report
         self.pairings = [each for each in pairings(config, root) if each.to in (options.languages or config.targets)]
         self._lock = Lock(root)
-        self._notices: Sequence[str] = ()
-        self.counts: Counter[str] = Counter()
-        self._unused = {*options.wishes.approve, *options.wishes.retranslate}
-
-    def plans(self, to: str) -> list[FilePlan]:
-        return [plan for each in self.pairings if each.to == to and (plan := self._plan(each))]
+        decisions = options.instructions.decisions
+        others = set(config.targets) - set(self.languages())
+        wanted = [each for each in decisions if each.language not in others]
+        self._instructor = Instructor(replace(options.instructions, decisions=wanted or ()))
 
     def languages(self) -> list[str]:
         return list(dict.fromkeys(each.to for each in self.pairings))
 
-    def check(self, is_dry_run: bool) -> None:
+    def plan(self, to: str) -> LanguagePlan:
+        own = [each for each in self.pairings if each.to == to]
+        planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
+        for plan in planned.files:
+            self._instructor.apply(plan, planned.aside)
+        return planned
+
+    def check(self) -> None:
         """Tells what is out of date, and writes nothing."""
-        least = self._options.min_confidence
-        for plan in (plan for to in self.languages() for plan in self.plans(to)):
-            for string in plan.strings:
-                record = string.record
-                if string.state in NEEDS_WRITING:
-                    self._tell(plan, string.state, string.unit, _replaced(string))
-                elif least is not None and record and record.author == "machine" and (record.confidence or 1) < least:
-                    self._tell(plan, "doubtful", string.unit, f"confidence {record.confidence:.2f}")
-                elif is_dry_run and string.source_changed:
-                    self._tell(plan, "conflict", string.unit, "edited, and its source changed too; it is kept")
-            for key, unit in plan.extra.items():
-                self._tell(plan, "extra", replace(unit, key=key))
-            if plan.has_new_structure and plan.target and not any(each.state in NEEDS_WRITING for each in plan.strings):
-                self._tell(plan, "stale", None, "the source has changed outside its text")
-            self._tell_broken(plan)
-        self._fail_unknown_keys()
+        for to in self.languages():
+            planned = self.plan(to)
+            for plan in planned.files:
+                for finding in reporting.planned(plan, self._options.min_confidence):
+                    self._report.tell(finding)
+                self._may_change(plan)
+            for orphan in planned.orphans:
+                self._report.tell(reporting.orphaned(orphan, to))
+        self._tell_what_was_not_done()
 
     def sync(self, open_route: OpenRoute) -> None:
+        executor = Executor(self._root, self._lock, self._report)
         for to in self.languages():
-            plans = [plan for plan in self.plans(to) if self._may_change(plan)]
-            updates = [Update(plan, Policy(), self._config.mark_for_review) for plan in plans]
-            if any(update.wants(index) for update in updates for index, _ in update.written_strings()):
-                policy = Policy(memory=self._memory(to, plans), min_confidence=self._options.min_confidence)
-                updates = [Update(plan, policy, self._config.mark_for_review) for plan in plans]
-                self._translate(updates, open_route(to, self._formality(to, plans)))
-            for update in updates:
-                self._commit(update)
-        self._lock.forget_deleted_files()
+            planned = self.plan(to)
+            works, notices = self._translated(
+                [plan for plan in planned.files if self._may_change(plan)], to, open_route
+            )
+            changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
+            done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
+            for work in works:
+                if id(work.plan) in done:
+                    self._tell(work, changes[id(work.plan)], notices)
+            self._see_to_orphans(planned, executor)
         self._lock.save()
-        self._fail_unknown_keys()
+        self._tell_what_was_not_done()
 
-    def _fail_unknown_keys(self) -> None:
-        for key in sorted(self._unused):
-            self._fail(f"no translated string has the key {key!r}")
-
-    def _plan(self, pairing: Pairing) -> FilePlan | None:
-        try:
-            records = self._lock.files.get((pairing.target.as_posix(), pairing.to), {})
-            plan = FilePlan(self._root, self._config, pairing, records, self._options.wishes)
-        except (InputError, OSError) as error:
-            self._fail(str(error))
-            return None
-        if self._unused:
-            self._unused -= {name for name in self._unused if any(each.is_named_by(name) for each in plan.strings)}
-        if not plan.source.has_portable_texts and plan.target and not plan.has_new_structure:
-            plan.strings = []
-        return plan
+    def _tell_what_was_not_done(self) -> None:
+        for failure in self._instructor.failures():
+            self._report.fail(failure)
 
     def _may_change(self, plan: FilePlan) -> bool:
-        if len(plan.extra) > max(_MANY_REMOVED, plan.size / 2) and not self._options.prunes:
-            self._fail(
-                f"{plan.name}: {len(plan.extra)} of its {plan.size} strings are not in the source; --prune removes them"
-            )
-            return False
-        is_edited = not any(
-            each.target == digest(plan.target_data or b"") and each.author == "machine" for each in plan.whole
-        )
-        if plan.target and plan.has_new_structure and is_edited and not plan.source.has_portable_texts:
-            self._fail(f"{plan.name} was edited and its source has changed, so it is kept; delete it to replace it")
+        """A source that was cut short must not empty its translations."""
+        texts = [each for each in plan.texts.values() if not each.is_constant]
+        going = [
+            each
+            for each in plan.operations.values()
+            if each.reason == "removed" and each.old and not each.old.is_constant
+        ]
+        is_many = len(going) > max(_MANY_REMOVED, len(texts) / 10) or 0 < len(going) == len(texts)
+        if is_many and not self._options.prunes:
+            message = f"{len(going)} of its {len(texts)} strings have left the source; --prune sets them aside"
+            self._report.tell(Finding(plan.pair.name, plan.pair.pairing.to, "failed", message=message))
             return False
         return True
 
-    def _memory(self, to: str, plans: Sequence[FilePlan]) -> Memory:
+    def _translated(
+        self, plans: Sequence[FilePlan], to: str, open_route: OpenRoute
+    ) -> tuple[list[PlanWork], Sequence[str]]:
+        """Also the model's notices. No model and no memory is loaded unless a string needs it."""
+        suggests = self._options.review is not None
+        works = [PlanWork(plan, Policy(), suggests=suggests) for plan in plans]
+        if not any(map(len, works)):
+            return works, ()
         paths = [self._root / name for name in self._config.memory]
         memory = read_memories(paths, self._config.source, self._config.targets)[to]
+        policy = Policy(memory=memory, min_confidence=self._options.min_confidence)
+        own = Memory()
         for unit in by_people(plans):
-            memory.add(unit, distance=-1)  # the project's own go first
-        return memory
+            own.add(unit)
+        works = [PlanWork(plan, policy, own, suggests) for plan in plans]
+        route = open_route(to, self._formality(to, plans))
+        with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
+            runner = Runner(lambda *_: progress.update())
+            for work in works:
+                runner.start(Run(work, route))
+            runner.wait()
+        return works, route.notices
 
     def _formality(self, to: str, plans: Sequence[FilePlan]) -> Formality | None:
         pairs = zip(by_people(plans), range(_PAIRS_FOR_FORMALITY), strict=False)
         addresses = (address_of(unit.segment.text, unit.existing or "", to) for unit, _ in pairs)
         return self._config.formality_of(to) or ("informal" if is_mostly_informal(addresses) else None)
 
-    def _translate(self, updates: Sequence[Update], route: Route) -> None:
-        self._notices = route.notices
-        total = sum(1 for update in updates for _ in update.written_strings())
-        with tqdm(total=total, unit=" strings", disable=None, leave=False) as progress:
-            runner = Runner(lambda *_: progress.update())
-            for update in updates:
-                runner.start(Run(update, route))
-            runner.wait()
-
-    def _commit(self, update: Update) -> None:
-        """The lock first has both the old and the new, so that after a kill it knows whichever the file has."""
-        plan = update.plan
-        name = plan.name, plan.pairing.to
+    def _prepared(self, work: PlanWork) -> Change | None:
+        settle(work, self._config.mark_for_review)
         try:
-            with placed(plan.name):
-                data, records = update.result()
-                if data is not None and data != plan.target_data:
-                    old = self._lock.files[name]
-                    self._lock.files[name] = old | {key: [*old.get(key, []), *each] for key, each in records.items()}
-                    self._lock.save()
-                    if (read_file(plan.path) if plan.path.exists() else None) != plan.target_data:
-                        raise InputError("it was changed during the run, and is left as it is")
-                    plan.path.parent.mkdir(parents=True, exist_ok=True)
-                    with open_output(plan.path) as output:
-                        output.write(data)
-        except (InputError, OSError) as error:
-            self._fail(str(error))
-            return
-        self._lock.files[name] = records
-        self._report(update)
+            with placed(work.plan.pair.name):
+                return prepare(work)
+        except InputError as error:
+            self._report.fail(str(error))
+            return None
 
-    def _report(self, update: Update) -> None:
-        plan = update.plan
-        for index, string in update.written_strings():
-            outcome = update.outcomes[index]
-            if isinstance(outcome, str):
-                self._fail(
-                    f"{plan.name}: {_label(plan, string.unit)}: "
-                    f"{outcome}{_replaced(string) and f'; {_replaced(string)}'}"
-                )
-            elif index in update.doubtful:
-                how = "marked for review" if isinstance(outcome, Target) else "left out"
-                self._tell(
-                    plan,
-                    "doubtful",
-                    string.unit,
-                    f"{how}, with confidence {update.doubtful[index].confidence:.2f}",
-                    _replaced(string),
-                )
-            elif _replaced(string) and isinstance(outcome, Target) and outcome.text != string.old:
-                self._tell(plan, "replaced", string.unit, _replaced(string))
-            else:
-                self.counts["approved" if string.state == "decided" else "translated"] += 1
-        for string in plan.strings:
-            if string.source_changed and string.state == "edited":
-                self._tell(plan, "conflict", string.unit, "edited, and its source changed too; it is kept")
-            elif string.state in ("adopted", "edited"):
-                self.counts[string.state] += 1
-        for key, unit in plan.extra.items():
-            self._tell(plan, "removed", replace(unit, key=key))
-        self._tell_broken(plan)
-        for line, warning in update.warnings():
-            if warning not in self._notices:
-                log.warning("warning: %s, line %d: %s", plan.pairing.source, line, warning)
+    def _tell(self, work: PlanWork, change: Change, notices: Sequence[str]) -> None:
+        reporting.tell_done(work, self._report)
+        for aside in change.aside.values():
+            if aside in self._lock.aside:
+                self._report.tell(reporting.set_aside(aside, work.plan.pair.label(aside.key)))
+        reporting.log_warnings(work, notices)
         if review := self._options.review:
-            for unit in by_people([plan]):
-                review.compare_with(plan.pairing.to, unit, unit.existing or "")
-            for unit, result in (*update.results(), *_unreviewed(plan)):
-                shown = unit if plan.has_keys else replace(unit, key="")
-                review.add(plan.pairing.source.as_posix(), self._config.source, plan.pairing.to, shown, result)
+            for unit in by_people([work.plan]):
+                review.compare_with(work.plan.pair.pairing.to, unit, unit.existing or "")
+            reporting.add_to_review(work, review)
 
-    def _tell_broken(self, plan: FilePlan) -> None:
-        for string, problem in plan.broken():
-            self._tell(plan, "broken", string.unit, problem)
-
-    def _tell(self, plan: FilePlan, kind: str, unit: Unit | None, *details: str) -> None:
-        self.counts[kind] += 1
-        self._say(
-            ": ".join(filter(None, (plan.name, f"{kind} {_label(plan, unit) if unit else ''}".strip(), *details)))
-        )
-
-    def _fail(self, message: str) -> None:
-        self.counts["failed"] += 1
-        log.error("error: %s", message)
+    def _see_to_orphans(self, planned: LanguagePlan, executor: Executor) -> None:
+        to = planned.language
+        for orphan in planned.orphans:
+            if not self._options.prunes or not orphan.is_understood:
+                self._report.tell(reporting.orphaned(orphan, to))
+                continue
+            try:
+                for aside in executor.remove_file(orphan.name, to, orphan.data or b"", orphan.texts):
+                    self._report.tell(reporting.set_aside(aside, aside.key))
+                self._report.tell(Finding(orphan.name, to, "removed", message="its source is gone"))
+            except (InputError, OSError) as error:
+                self._report.fail(str(error))
+        if self._options.prunes:
+            for name, language in list(self._lock.files):
+                if language == to and not (self._root / name).exists():
+                    del self._lock.files[name, language]
 
 
 def by_people(plans: Sequence[FilePlan]) -> Iterator[Unit]:
     """The sources whose current translation a person wrote or approved."""
-    strings = (
-        each for plan in plans for each in plan.strings if each.is_by_a_person and each.state not in NEEDS_WRITING
-    )
-    return (
-        replace(each.unit, existing=each.old, is_reviewed=True, is_guess=False)
-        for each in strings
-        if each.old != each.unit.segment.text
-    )
-
-
-def _unreviewed(plan: FilePlan) -> Iterator[tuple[Unit, Translation]]:
-    """Earlier runs' translations. Their alignment is not kept."""
-    for each in plan.strings:
-        if each.state == "current" and each.record and each.record.author == "machine":
-            yield each.unit, Translation(each.old or "", 0, (), (), confidence=each.record.confidence)
-
-
-def _label(plan: FilePlan, unit: Unit) -> str:
-    return repr(unit.key[:200] if plan.has_keys else unit.segment.text[:60])
-
-
-def _replaced(string: String) -> str:
-    return f"a person's text was {string.old!r}" if string.is_by_a_person and string.state in ("stale", "again") else ""
+    for operation in (each for plan in plans for each in plan.operations.values()):
+        source, record = operation.source, operation.record
+        if source is None or source.is_constant or record is None or operation.text in (None, source.segment.text):
+            continue
+        if record.author == "person" and not record.is_outdated and not record.is_marked:
+            yield replace(source, existing=operation.text, is_reviewed=True, is_guess=False)

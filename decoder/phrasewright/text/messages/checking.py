@@ -60,6 +60,15 @@ def mismatch(
     return _described([wanted[name] for name in sorted(lost)], [found[name] for name in sorted(gained)])
 
 
+def syntax_error(syntax: Syntax, text: str, markup: Markup) -> str:
+    """Why a message does not parse, if it does not."""
+    try:
+        syntax.signature(View.of(text, markup))
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 def _has_the_same_simple_variables(source: str, target: str) -> bool:
     """Most strings do, and a scan costs fifty times as much. An apostrophe may quote a variable."""
     if not _MAY_BE_SYNTAX.search(source + target):

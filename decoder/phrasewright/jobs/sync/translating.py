@@ -1,0 +1,160 @@
+"""Gets the translations that a plan asks for, and then settles what each of those operations comes to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from phrasewright.files.formats.document import Outcome, Target
+from phrasewright.files.memory import Memory
+from phrasewright.jobs.sync.authors import Text, record_for
+from phrasewright.jobs.sync.lock import WHOLE_FILE, Record
+from phrasewright.jobs.sync.operations import FilePlan, Operation
+from phrasewright.jobs.work import Policy, Work
+from phrasewright_client.segments import Segment, Translation
+
+
+class PlanWork(Work):
+    """The work on a source, of which only some units are wanted.
+
+    `own` is what people have translated elsewhere in the project. With `suggests`, outdated strings are translated too.
+    """
+
+    def __init__(self, plan: FilePlan, policy: Policy, own: Memory | None = None, suggests: bool = False) -> None:
+        super().__init__(plan.pair.source, replace(policy, retranslate=True))
+        self.plan = plan
+        self.units = plan.pair.units
+        self._own = own or Memory()
+        self._wanted: dict[int, Operation] = {}
+        inner = {paragraph.index: paragraph.inner for paragraph in plan.pair.paragraphs}
+        for key, operation in plan.operations.items():
+            if operation.action != "translate" and not (suggests and operation.is_outdated):
+                continue
+            if operation.source is None:
+                self._wanted = dict.fromkeys(range(len(self.units)), operation)
+            else:
+                index = plan.pair.indexes[key]
+                self._wanted |= dict.fromkeys([index, *inner.get(index, ())], operation)
+
+    def __len__(self) -> int:
+        return len(self._wanted)
+
+    def wants(self, index: int) -> bool:
+        return index in self._wanted and not self.outcomes[index]
+
+    def requests(self) -> Iterator[tuple[int, Segment]]:
+        pair = self.plan.pair
+        for index in self._wanted:
+            unit = self.units[index]
+            if pair.target and (refusal := pair.target.refusal(unit)):
+                self.outcomes[index] = refusal
+            elif self._policy.min_confidence is None and self._is_first_try(index) and (match := self._own.find(unit)):
+                # The same words under another key may mean something else, so it is a guess, to be reviewed.
+                note = "a person translated the same source so, under another key"
+                self.outcomes[index] = Target(
+                    match.text, translation=Translation(match.text, 0, (), (note,), confidence=0)
+                )
+        return super().requests()
+
+    def _is_first_try(self, index: int) -> bool:
+        return self._wanted[index].reason != "again" and self.document.takes_memory
+
+    def example(self, index: int) -> str:
+        operation = self._wanted[index]
+        if operation.old and operation.reason in ("stale", "replaced", "outdated"):
+            return operation.old.text
+        return self._own.similar(self.units[index]) or super().example(index)
+
+    def warnings(self) -> Iterator[tuple[int, str]]:
+        return ((line, warning) for line, warning in super().warnings() if not warning.endswith("under another key"))
+
+
+def settle(work: PlanWork, marks_for_review: bool) -> None:
+    """Afterwards no operation of the plan is "translate", except for a file that is one whole."""
+    plan, pair = work.plan, work.plan.pair
+    waiting = [each for each in plan.operations.values() if each.action == "translate" and each.source]
+    for operation in waiting:
+        operation.outcome = _usable(work.outcomes[pair.indexes[operation.key]], operation, marks_for_review)
+    lacking = {each.key for each in waiting if not isinstance(each.outcome, Target)}
+    settled = []
+    for operation in waiting:
+        group = [plan.operations[key] for key in pair.groups.get(operation.key, [operation.key])]
+        settled.append(_settled(plan, operation, group, lacking))
+    for operation in settled:
+        plan.add(operation)
+    for keys in {tuple(pair.groups[key]) for key in lacking if key in pair.groups}:
+        _leave_out_values_alone(plan, [plan.operations[key] for key in keys])
+
+
+def _usable(outcome: Outcome, operation: Operation, marks_for_review: bool) -> Outcome:
+    if not isinstance(outcome, Target):
+        return outcome
+    if outcome.is_doubtful and operation.reason == "replaced":
+        return None  # the gate never removes a person's text
+    if not marks_for_review and not outcome.is_doubtful:
+        return replace(outcome, is_reviewed=True)
+    return outcome
+
+
+def _settled(plan: FilePlan, operation: Operation, group: list[Operation], lacking: set[str]) -> Operation:
+    pair, source, old = plan.pair, operation.source, operation.old
+    assert source
+    is_plural = source.plural_form is not None
+    has_gap = any(each.key in lacking and (each.must_go or not each.old) for each in group)
+    others_stay = any(_stays(each, lacking) for each in group)
+    cannot_lack = pair.has_paragraphs or pair.source.shows_key_if_missing or (pair.is_in_place and old is not None)
+    # A list, or a plural that is begun, cannot do without this member.
+    if others_stay and not pair.source.is_bilingual and (old is not None or not is_plural):
+        cannot_lack = True
+
+    if isinstance(operation.outcome, Target) and (not has_gap or cannot_lack or (others_stay and old is not None)):
+        translation = operation.outcome.translation
+        record = Record("", "", "machine", translation.confidence if translation else None)
+        return _placed(operation, operation.outcome.text, record)
+    if old and not operation.must_go:
+        return _left(operation)
+    if cannot_lack:
+        return _placed(operation, source.segment.text, Record("", "", "failed", is_marked=True))
+    if old:
+        return replace(operation, action="remove")
+    return replace(operation, action="leave")
+
+
+def _stays(operation: Operation, lacking: set[str]) -> bool:
+    if operation.source is None or operation.source.is_constant:
+        return False
+    if operation.action == "translate":
+        return operation.key in lacking and operation.old is not None and not operation.must_go
+    return operation.text is not None
+
+
+def _placed(operation: Operation, text: str, record: Record) -> Operation:
+    assert operation.source
+    record = record_for(operation.source, record)
+    return replace(operation, action="place", new=Text("", operation.key, text, record), record=record)
+
+
+def _left(operation: Operation) -> Operation:
+    assert operation.old
+    if operation.reason != "replaced":
+        return replace(operation, action="leave")
+    outdated = operation.old.record._replace(is_outdated=True, is_marked=True)
+    return replace(operation, action="keep", reason="outdated", record=outdated)
+
+
+def _leave_out_values_alone(plan: FilePlan, group: list[Operation]) -> None:
+    """A list whose texts are all left out does not come with its links and numbers only."""
+    if any(each.text is not None for each in group if each.source and not each.source.is_constant):
+        return
+    for operation in group:
+        if operation.source and operation.source.is_constant:
+            plan.add(replace(operation, action="remove" if operation.old else "leave"))
+
+
+def whole_file(work: PlanWork) -> tuple[bytes, Record] | None:
+    """For a format whose paragraphs cannot be carried over, such as Word's."""
+    operation = work.plan.operations.get(WHOLE_FILE)
+    if operation is None or operation.source or operation.old or operation.action != "translate":
+        return None
+    has_failed = any(isinstance(outcome, str) for outcome in work.outcomes)
+    return work.document.write(work.outcomes), Record(
+        work.plan.pair.source_digest, "", "failed" if has_failed else "machine"
+    )
