@@ -9,6 +9,7 @@ from phrasewright.bundle import Bundle
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.resolve import resolve_model
 from phrasewright_export.export import export_bundle
+from syncing import shouting_project  # noqa: F401 (the fixture `sent`)
 from tiny import write_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)

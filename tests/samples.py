@@ -250,6 +250,9 @@ BUILDERS = {
     ),
     ".ts": lambda strings: "<TS><context><name>c</name>\n" + _lines(_QT_MESSAGE, strings) + "</context></TS>\n",
     ".md": lambda strings: _lines("{text}\n\n", strings),
+    ".mdx": lambda strings: "import A from './a';\n\n" + _lines("{text}\n\n", strings),
+    ".txt": lambda strings: _lines("{text}\n", strings),
+    ".vtt": lambda strings: "WEBVTT\n\n" + _lines("00:01.000 --> 00:02.000\n{text}\n\n", strings),
     ".html": lambda strings: _lines("<p>{text}</p>\n", strings),
     ".srt": lambda strings: _lines("1\n00:00:01,000 --> 00:00:02,000\n{text}\n\n", strings),
 }

@@ -1,116 +1,17 @@
-"""sync, with a translator that writes in capitals. A person's text is in lower case, and begins with "mine"."""
+"""sync's command: its configuration, its options, and what it learns from a project."""
 
-import itertools
 import json
-import random
 import re
-import subprocess
-from concurrent.futures import Future
-from dataclasses import replace
 from pathlib import Path
 
 import docx
 import pytest
 
-from phrasewright import InputError
-from phrasewright.cli.connection import Connection
 from phrasewright.cli.main import main
-from phrasewright.jobs.route import Route
-from samples import BUILDERS, SAMPLES, word_document
-from shouting import shout
+from samples import SAMPLES, word_document
+from syncing import authors, configure, read, snapshot, sync, write
 
-
-@pytest.fixture(autouse=True)
-def sent(tmp_path, monkeypatch):
-    """What goes to the translator, with its formality. A text with "vague" in it gets little confidence."""
-    sent = []
-
-    def route(self, to, is_one_of_several, formality):
-        def submit(segment):
-            sent.append((segment, formality))
-            future, result = Future(), shout(segment, to)
-            if isinstance(result, InputError):
-                future.set_exception(result)
-            else:
-                future.set_result(replace(result, confidence=0.1 if "vague" in segment.text else 0.9))
-            return future
-
-        return Route("en", to, submit, "", None)
-
-    monkeypatch.setattr(Connection, "route", route)
-    monkeypatch.chdir(tmp_path)
-    return sent
-
-
-def configure(source="en.json", target="{lang}.json", top="", rule="", targets='["de"]'):
-    Path("phrasewright.toml").write_text(
-        f'source = "en"\ntargets = {targets}\n{top}\n[[files]]\nsource = "{source}"\ntarget = "{target}"\n{rule}'
-    )
-
-
-def write(name, **strings):
-    Path(name).write_text(json.dumps(strings, indent=2) + "\n")
-
-
-def read(name="de.json"):
-    return json.loads(Path(name).read_text())
-
-
-def sync(*arguments):
-    return main(["sync", *arguments])
-
-
-def snapshot():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file() and ".git" not in path.parts}
-
-
-def authors():
-    return {
-        fields[2]: fields[5]
-        for line in Path("phrasewright.lock").read_text().splitlines()[1:]
-        if (fields := line.split("\t"))
-    }
-
-
-def test_each_row_of_the_table(sent, capsys):
-    configure()
-    write("en.json", adopted="one", edited="two", both="three", changed="four", gone="five", empty="six")
-    write("de.json", adopted="mine one", changed="mine four", empty="")
-    assert sync() == 0
-    assert read() == {
-        "adopted": "mine one",
-        "edited": "TWO",
-        "both": "THREE",
-        "changed": "mine four",
-        "gone": "FIVE",
-        "empty": "SIX",
-    }
-    write("de.json", **read() | {"edited": "mine two", "both": "mine three"})
-    write(
-        "en.json",
-        adopted="one",
-        new="seven",
-        edited="two",
-        both="three!",
-        changed="four!",
-        empty="six",
-        bad="unspeakable",
-    )
-    assert sync("--check") == 1 and sync("--dry-run") == 0 and read()["gone"]
-    assert sync() == 1
-    assert list(read().items()) == [
-        ("adopted", "mine one"),
-        ("new", "SEVEN"),
-        ("edited", "mine two"),
-        ("both", "mine three"),
-        ("changed", "FOUR!"),
-        ("empty", "SIX"),
-    ]
-    assert [segment.example for segment, _ in sent if segment.text == "four!"] == ["mine four"]
-    report = capsys.readouterr()
-    assert "replaced 'changed': a person's text was 'mine four'" in report.out and "conflict 'both'" in report.out
-    assert "'bad': it cannot be said" in report.err
-    assert [key for key, author in authors().items() if author == "person"] == ["adopted", "both", "edited"]
+pytestmark = pytest.mark.usefixtures("sent")
 
 
 def test_a_check_loads_no_model_and_finds_a_persons_broken_variable(sent, capsys):
@@ -122,14 +23,6 @@ def test_a_check_loads_no_model_and_finds_a_persons_broken_variable(sent, capsys
     before = snapshot()
     assert sync("--check") == 1 and snapshot() == before and not sent
     assert capsys.readouterr().out.count("broken '") == 2
-
-
-def test_removing_most_of_a_file_needs_a_flag():
-    configure()
-    write("de.json", **{f"k{n}": "mine" for n in range(30)})
-    write("en.json", k0="a")
-    assert sync() == 1 and len(read()) == 30
-    assert sync("--prune") == 0 and read() == {"k0": "mine"}
 
 
 def test_the_targets_layout_and_comments_stay():
@@ -146,7 +39,7 @@ def test_the_targets_layout_and_comments_stay():
     assert Path("ro.yml").read_text() == (
         "# ours\n\nro:\n    n:\n        one: A CAT\n        few: CATS\n        other: mine  # why\n       "
         " zero: mine too\n"
-        "    a:\n        # a note\n        first: ONE\n        old: mine\n        brand: acme\n"
+        "    a:\n        # a note\n        first: ONE\n        old: mine\n        brand: acme\n        gone: mine\n"
     )
 
 
@@ -256,91 +149,3 @@ def test_the_glossary_has_only_what_is_consistent(capsys):
         write(name, **{f"k{n}": pair[side] for n, pair in enumerate(pairs)})
     assert main(["glossary"]) == 0
     assert capsys.readouterr().out == "en,de,strings\nfolder,Mappe,3\n"
-
-
-class Killed(BaseException):
-    pass
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-    return subprocess.run(["git", *identity, *arguments], capture_output=True).returncode
-
-
-@pytest.mark.parametrize("suffix", BUILDERS)
-def test_no_edit_is_lost_through_releases_merges_and_kills(suffix, monkeypatch, request):
-    sampler, source, target = random.Random(suffix), Path(f"en{suffix}"), Path(f"de{suffix}")
-    words = ("".join(letters) for letters in itertools.product("bcdfg", repeat=5))
-    strings = {f"{'ab'[n // 6]}{n:02}": f"say {next(words)}" for n in range(12)}
-    mine = {}  # by the source's text
-
-    def release():
-        nonlocal strings
-        key, entries = sampler.choice(list(strings)), list(strings.items())
-        place = list(strings).index(key)
-        change = sampler.choice(["add", "change", "remove"] if len(strings) > 4 else ["add"])
-        new = (f"{key}{next(words)}" if change == "add" else key, f"say {next(words)}")
-        entries[place : place + (change != "add")] = [new] * (change != "remove")
-        strings = dict(entries)
-        source.write_text(BUILDERS[suffix](strings))
-
-    def edit(text):
-        if text.upper() in (content := target.read_text()):
-            mine[text] = f"mine {next(words)}"
-            target.write_text(content.replace(text.upper(), mine[text]))
-
-    def killed_sync():
-        left, replace_file = itertools.count(sampler.randrange(3), -1), Path.replace
-
-        def dying(self, other):
-            if next(left) == 0:
-                raise Killed
-            return replace_file(self, other)
-
-        with monkeypatch.context() as patch:
-            patch.setattr(Path, "replace", dying)
-            try:
-                sync()
-            except Killed:
-                return
-
-    def merge():
-        """Each of two branches corrects a string at its own end of the file."""
-        git("add", "-A"), git("commit", "-m", "base"), git("checkout", "-B", "other")
-        edit(next(iter(strings.values()))), sync(), git("commit", "-am", "theirs"), git("checkout", "main")
-        edit(list(strings.values())[-1]), sync(), git("commit", "-am", "ours")
-        assert git("merge", "--no-edit", "other") == 0
-
-    git("init", "-b", "main")
-    Path(".gitattributes").write_text("phrasewright.lock merge=union\n")
-    configure(source.name, f"{{lang}}{suffix}")
-    source.write_text(BUILDERS[suffix](strings))
-    assert sync() == 0
-    for turn in range(request.config.getoption("--fuzz") // 8):
-        if turn % 6 == 2:
-            merge()
-        release()
-        if sampler.random() < 0.5:
-            killed_sync()
-        is_placed = suffix not in (".md", ".html", ".srt")  # elsewhere an edit beside a new paragraph is ambiguous
-        if not is_placed:
-            assert sync() == 0
-        edit(sampler.choice(list(strings.values())))
-        assert sync() == 0
-        content, before = target.read_text(), snapshot()
-        assert [text for text in strings.values() if mine.get(text, text.upper()) not in content] == [], content
-        assert len(re.findall("SAY|mine", content)) >= len(strings)
-        assert list(authors().values()).count("person") <= content.count("mine") + (not is_placed)
-        assert sync() == sync("--check") == 0 and snapshot() == before
-
-
-def test_an_edited_paragraph_is_found_beside_new_and_changed_ones(capsys):
-    configure("en.md", "{lang}.md")
-    Path("en.md").write_text("one\n\ntwo\n\nthree\n\nfour\n\n```\ncode\n```\n")
-    sync()
-    Path("de.md").write_text(Path("de.md").read_text().replace("TWO", "mine").replace("FOUR", "mine too"))
-    Path("en.md").write_text("one\n\nnew\n\ntwo\n\nthree\n\nfour!\n\n```\nother code\n```\n")
-    assert sync() == 0 and "conflict 'four!'" in capsys.readouterr().out
-    assert Path("de.md").read_text() == "ONE\n\nNEW\n\nmine\n\nTHREE\n\nmine too\n\n```\nother code\n```\n"
-    Path("de.md").write_text(edited := Path("de.md").read_text().replace("THREE", "split in\n\ntwo"))
-    assert sync() == 1 and Path("de.md").read_text() == edited

@@ -31,7 +31,7 @@ class Change:
     data: bytes | None
     records: FileRecords
     aside: dict[Text, Aside] = field(default_factory=dict)
-    arrived: set[tuple[str, str]] = field(default_factory=set)  # people's texts that it has, each with its source
+    arrived: set[tuple[str, str]] = field(default_factory=set)  # the keys and texts of people's that it has
 
 
 def prepare(work: PlanWork) -> Change:
@@ -178,13 +178,12 @@ class Executor:
 
     def _forget_what_arrived(self, done: Sequence[Change], language: str) -> None:
         """A text that moved was set aside on its way, in case its new file could not be written."""
-        on_the_way = {text: aside for change in done for text, aside in change.aside.items()}
-        stored = {(each.file, each.key, each.text): each for each in self._lock.aside if each.language == language}
-        for change in done if stored else ():
+        arrived = set()
+        for change in done:
             for key, operation in change.plan.operations.items():
                 text = operation.new if operation.action == "place" else operation.old
-                if text is None or operation.source is None:
-                    continue
-                if (key, spelling(text.text, operation.source).strip()) in change.arrived:
-                    origin = text.aside or on_the_way.get(text) or stored.get((text.file, text.key, text.text))
-                    self._lock.aside.discard(origin)
+                if text and operation.source and (key, spelling(text.text, operation.source).strip()) in change.arrived:
+                    arrived.add((text.file, language, text.key, text.text.strip()))
+        self._lock.aside = {
+            each for each in self._lock.aside if (each.file, each.language, each.key, each.text.strip()) not in arrived
+        }
