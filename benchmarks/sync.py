@@ -1,4 +1,4 @@
-"""`sync` on a generated project of 20,000 strings in three languages, and translating beside a large memory."""
+"""`sync` on a generated project of 20,000 strings in three languages, on many files, and beside a large memory."""
 
 import json
 import random
@@ -31,8 +31,31 @@ def write(folder: Path, source: dict[str, str], languages: list[str]) -> None:
         (folder / f"{language}.json").write_text(json.dumps(own, indent=1))
 
 
+def bytes_written() -> int:
+    """By this process and its finished children. Linux only."""
+    return int(Path("/proc/self/io").read_text().split("wchar:")[1].split()[0])
+
+
+def cost_of_many_files(folder: Path, count: int) -> tuple[float, int]:
+    """Time and bytes of a first run and of one after each source has changed. Copying leaves the model's time out."""
+    (folder / "docs").mkdir(parents=True)
+    rule = '[[files]]\nsource = "docs/*.md"\ntarget = "{lang}/{path}"\ncopy = ["*"]\n'
+    (folder / "phrasewright.toml").write_text(f'source = "en"\ntargets = ["de"]\n{rule}')
+    seconds, written = 0.0, 0
+    for paragraphs in (20, 21):
+        for number in range(count):
+            (folder / "docs" / f"{number}.md").write_text("\n\n".join(strings(paragraphs, number).values()))
+        before = bytes_written()
+        seconds += timed(folder, "sync")
+        written += bytes_written() - before
+    return seconds, written
+
+
 def main() -> None:
     print(processor())
+    with tempfile.TemporaryDirectory() as name:
+        few, many = (cost_of_many_files(Path(name, str(count)), count) for count in (100, 1000))
+        print(f"1,000 files against 100: {many[0] / few[0]:.1f} times the time, {many[1] / few[1]:.1f} times the bytes")
     with tempfile.TemporaryDirectory() as name:
         folder, source = Path(name), strings(20_000, 0)
         write(folder / "locales", source, ["de", "fr", "ro"])

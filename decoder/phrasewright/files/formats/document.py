@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from phrasewright.errors import InputError
 from phrasewright.files.encoding import decode
+from phrasewright.language.codes import base_language, relabelled
 from phrasewright.text.edits import Span
 from phrasewright.text.messages.registry import evident_syntax
 from phrasewright_client.segments import Markup, Segment, Translation
@@ -144,6 +145,12 @@ class Document:
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         """`outcomes` has one for each unit."""
         raise NotImplementedError
+
+    def label_for(self, label: str, to: str) -> str:
+        """What a file is to call its language. A translation that exists keeps its own name for it."""
+        if self.purpose.is_translation and base_language(label) == base_language(to):
+            return label
+        return relabelled(label, to)
 
     def places(self) -> list[Span]:
         """Where each unit is written, in a format with no keys."""

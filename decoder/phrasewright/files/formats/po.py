@@ -9,7 +9,7 @@ from phrasewright.files.encoding import decode
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
 from phrasewright.files.formats.plural_forms import counted, form_key
 from phrasewright.files.formats.po_syntax import PoEntry, PoReader, field_lines, obsolete_entries
-from phrasewright.language.codes import base_language, is_language_code, relabelled
+from phrasewright.language.codes import base_language, is_language_code
 from phrasewright.language.plurals import gettext_forms, gettext_rule
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
@@ -161,7 +161,7 @@ class Po(Document):
             yield (start, end, f"#, {', '.join(flags)}") if flags else (start, end + len(self.newline), "")
 
     def _write_header(self) -> Iterator[Edit]:
-        changes = {"Language": relabelled(self._field("Language"), self._to), "Plural-Forms": self.plural_rule}
+        changes = {"Language": self.label_for(self._field("Language"), self._to), "Plural-Forms": self.plural_rule}
         if self.encoding.upper() == "UTF-8" and "utf-8" not in self._field("Content-Type").lower():
             changes["Content-Type"] = "text/plain; charset=UTF-8"
         if not self._header:

@@ -8,7 +8,7 @@ from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.plural_forms import counted, form_key
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.xml_file import element_text, with_attributes
-from phrasewright.language.codes import base_language, relabelled
+from phrasewright.language.codes import base_language
 from phrasewright.language.plurals import Sample, gettext_forms, gettext_rule
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
@@ -102,7 +102,7 @@ class QtLinguist(XmlDocument):
         return self.encoded(edited(self.text, edits)) if edits else self.data
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
-        language = relabelled(self.file.root.get("language", ""), self.purpose.to.replace("-", "_"))
+        language = self.label_for(self.file.root.get("language", ""), self.purpose.to.replace("-", "_"))
         edits = [self.file.retagged(self.file.root, {"language": language})]
         for message, first, last in self._messages:
             edits += self._write_message(message, self.units[first:last], outcomes[first:last])

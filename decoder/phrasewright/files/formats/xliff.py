@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xml_document import XmlDocument
 from phrasewright.files.xml_file import element_text, local_name, with_attributes
-from phrasewright.language.codes import base_language, relabelled
+from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
 
@@ -140,7 +140,9 @@ class Xliff(XmlDocument):
         """Replace the target, or add one after the source and indented like it."""
         if target is not None:
             language = (
-                {"xml:lang": relabelled(target.attrib[f"{XML}lang"], self.to)} if f"{XML}lang" in target.attrib else {}
+                {"xml:lang": self.label_for(target.attrib[f"{XML}lang"], self.to)}
+                if f"{XML}lang" in target.attrib
+                else {}
             )
             start, _, tag = self.file.retagged(target, {**attributes, **language})
             return start, self.file.places[target].end, element_text(tag, content)

@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, confidence_attributes, has_content, is_locked
 from phrasewright.files.xml_file import element_text
-from phrasewright.language.codes import relabelled
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Translation
 
@@ -41,7 +40,7 @@ class Xliff1(Xliff):
         for part in parts:
             language = part.get("target-language", "")
             self.source_languages |= {part.get("source-language", "")} - {""}
-            self.fixed_edits.append(self.file.retagged(part, {"target-language": relabelled(language, self.to)}))
+            self.fixed_edits.append(self.file.retagged(part, {"target-language": self.label_for(language, self.to)}))
             for unit, entry, translated, preserved in self.walk(part, "trans-unit", root):
                 key = f"{part.get('original', '')}/" * (len(parts) > 1) + (unit.get("id") or unit.get("resname", ""))
                 if (source := self.child(unit, "source")) is not None and has_content(source):

@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, confidence_attributes, has_content
 from phrasewright.files.xml_file import element_text, local_name, with_attributes
-from phrasewright.language.codes import relabelled
 from phrasewright.text.edits import Edit
 from phrasewright_client.segments import Translation
 
@@ -34,7 +33,7 @@ class Xliff2(Xliff):
     def read_files(self, root: Entry) -> None:
         top, parts = self.file.root, self.file.root.findall("{*}file")
         self.source_languages = {top.get("srcLang", "")} - {""}
-        self.fixed_edits.append(self.file.retagged(top, {"trgLang": relabelled(top.get("trgLang", ""), self.to)}))
+        self.fixed_edits.append(self.file.retagged(top, {"trgLang": self.label_for(top.get("trgLang", ""), self.to)}))
         for part in parts:
             for unit, entry, *inherited in self.walk(part, "unit", root, True, self.preserves(top, False)):
                 self._read_unit(

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import without_form
@@ -14,6 +15,7 @@ from phrasewright.jobs.sync.wording import source_digest, spelling, target_diges
 from phrasewright.language.codes import base_language
 from phrasewright.language.en import FUNCTION_WORDS
 
+_LONGEST_NAME = 40
 _STUB = re.compile(r"__(?:STRING_)?NOT_TRANSLATED__|TRANSLATE_ME\b.*", re.DOTALL)
 
 
@@ -171,7 +173,8 @@ class Authors:
         if self._is_stub(text, unit, source):
             return "stub"
         if self._may_be_copy and text.split() == source.segment.text.split():
-            return "copy" if _is_sentence(text) or (self._is_all_copied and words_of(text)) else ""
+            is_copy = _is_sentence(text) or (self._is_all_copied and words_of(text))
+            return "copy" if is_copy and not self._is_used_as_a_name(text) else ""
         if unit.is_guess:
             return "guess"
         # Without --previous, msgmerge leaves no trace but another message's text, which may not fit.
@@ -179,6 +182,16 @@ class Authors:
         if not unit.is_reviewed and (is_borrowed or problem_with(source, text, tags=False)):
             return "guess"
         return ""
+
+    def _is_used_as_a_name(self, text: str) -> bool:
+        """As "Plan to Eat" is, where a translator has kept it within a translated sentence."""
+        return len(text) < _LONGEST_NAME and text in self._translated_text
+
+    @cached_property
+    def _translated_text(self) -> str:
+        sources = self._pair.strings
+        texts = ((unit.existing or "", sources[key]) for key, unit in self._pair.texts.items() if key in sources)
+        return "\n".join(text for text, source in texts if text.split() != source.segment.text.split())
 
     def _is_stub(self, text: str, unit: Unit, source: Unit) -> bool:
         """What extractors write for a string that has no translation yet."""
@@ -209,7 +222,7 @@ def _by_message(units: Iterable[Unit]) -> list[str]:
 
 def _is_sentence(text: str) -> bool:
     """A name such as "Google Play Store" is none."""
-    words = words_of(text)
+    words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", text))  # without the names of files and formats
     if len(words) == 2:
         return words[1].islower() and " " in text and text.rstrip().endswith((".", "!", "?"))
     has_grammar = any(word.lower() in FUNCTION_WORDS for word in words)
