@@ -12,7 +12,6 @@ from phrasewright.errors import InputError, ModelError, first_problem
 from phrasewright.language.codes import ANY_LANGUAGE, LanguagePair, choose_pair, closest_variant, standard_tag
 from phrasewright.search.planning import Codes
 
-# A bundle has the lowest that reads it right: 2 if the model always plans, and 3 if it has language tokens.
 FORMAT_VERSION = 3
 MANIFEST_NAME = "manifest.json"
 NATIVE_GRAPH = "native.onnx"  # beside a portable graph, if the model suits the native operators

@@ -22,6 +22,10 @@ class FetchError(ModelError):
     """The hub does not give a checkpoint."""
 
 
+class NoSuchModelError(FetchError):
+    """The hub has answered that it has none of that name."""
+
+
 class UnavailableError(PhrasewrightError):
     """Triton cannot be reached, or it lost a batch. Trying again later may work."""
 

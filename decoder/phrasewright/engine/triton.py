@@ -51,8 +51,14 @@ class TritonEngine:
         self.checked = False
 
     def check(self) -> None:
-        """Raise unless the server is up and holds this very bundle."""
-        prefix = self.manifest.triton_prefix
+        """Raise unless the server is up and holds this very bundle, with its planner."""
+        self._check(self.manifest)
+        if self.manifest.planner and self.manifest.planner.variant:
+            self._check(self.manifest.planned())
+        self.checked = True
+
+    def _check(self, manifest: Manifest) -> None:
+        prefix = manifest.triton_prefix
         try:
             ready = all(
                 self.client.is_model_ready(f"{prefix}-{role}", client_timeout=_QUERY_SECONDS)
@@ -63,12 +69,11 @@ class TritonEngine:
             config = ready and self.client.get_model_config(f"{prefix}-step", client_timeout=_QUERY_SECONDS).config
         except InferenceServerException as error:
             raise UnavailableError(f"Triton at {self.address} is unavailable: {error.message()}") from error
-        if not config or config.parameters["fingerprint"].string_value != self.manifest.fingerprint:
+        if not config or config.parameters["fingerprint"].string_value != manifest.fingerprint:
             raise ModelError(
-                f"Triton at {self.address} does not hold bundle {prefix} ({self.manifest.precision}); "
+                f"Triton at {self.address} does not hold bundle {prefix} ({manifest.precision}); "
                 "--model must be the bundle whose models/ it serves"
             )
-        self.checked = True
 
     def open(self) -> "TritonDecoding":
         return TritonDecoding(self)

@@ -13,9 +13,12 @@ _SOURCE_HEADER = regex.compile(r"(source|src|original)([ _-]?(term|text|language
 _TARGET_HEADER = regex.compile(r"(target|tgt|trg|translation)([ _-]?(term|text|language))?s?", regex.IGNORECASE)
 _STATUS_HEADER = regex.compile(r"(?i)\b(?:status|usage)\b")
 _CODE = regex.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2,4})?")
+# A note such as "do not use as a verb" is no status.
 _NOT_TO_BE_USED = regex.compile(
-    r"(?i)deprecated|superseded|obsolete|forbidden|not[ _-]?recommended|rejected|do ?n.t use|prohibited|banned|verboten"
+    r"(?i)^\W*(?:term\W+)?(?:deprecated|superseded|obsolete|forbidden|not[ _-]?recommended|rejected|do ?n[o'’]t use"
+    r"|prohibited|banned|verboten)(?!\W+(?:as|for|in|with|when|if|unless|outside|to|on|it|this|the|als|für|im|bei)\b|\s+[\"“„'])"
 )
+_NOTE_HEADER = regex.compile(r"(?i)\b(?:notes?|comments?|examples?|remarks?|context|guidance|hints?)\b")
 _DECORATION = regex.compile(r"(?i)\b(?:source|target|terms?|translation)\b|[\[\]:]")
 _EXACT_MARKS = dict.fromkeys("exact yes y true x 1 ja wahr oui vrai".split(), True)
 _EXACT_MARKS |= dict.fromkeys(["", *"no n false - 0 nein falsch non faux".split()], False)
@@ -38,7 +41,7 @@ class Columns:
             line, cells = rows[index]
             if roles.count("source") > 1 or roles.count("target") > 1:
                 raise InputError(f"line {line}: several columns could be meant ({', '.join(cells)}); keep two")
-            return [(n, named) for n, row in rows[index + 1 :] if any(named := _named_cells(n, row, roles))]
+            return [(n, named) for n, row in rows[index + 1 :] for named in _entries_of(n, row, roles) if any(named)]
         for line, cells in _possible_headers(rows):
             if "source" in (roles := self._roles(cells)) and "language" in roles:
                 raise InputError(
@@ -98,7 +101,7 @@ class Columns:
 
         roles = list(map(role, cells, languages))
         for index, cell in enumerate(cells):
-            if _STATUS_HEADER.search(cell):
+            if _STATUS_HEADER.search(cell) and not _NOTE_HEADER.search(cell):
                 own = _language(_STATUS_HEADER.sub("", cell))
                 # A status that names no side belongs to the term before it.
                 follows_source = roles[index - 1] == "source" and "target" not in roles[:index]
@@ -124,16 +127,27 @@ def _possible_headers(rows: list[Row]) -> list[Row]:
     return rows[: next((index + 1 for index in range(1, len(wide)) if wide[index] and wide[index - 1]), len(wide))]
 
 
-def _named_cells(line: int, row: list[str], roles: list[str]) -> list[str]:
+def _entries_of(line: int, row: list[str], roles: list[str]) -> list[list[str]]:
     if len(row) > len(roles):
-        return row  # to be reported
+        return [row]  # to be reported
     cells = dict(zip(roles, row, strict=False))
     if (mark := cells.get("exact", "").lower()) not in _EXACT_MARKS:
         raise InputError(f"line {line}: the column named exact takes yes or no, not {mark!r}")
-    pair = [cells.get("source", ""), cells.get("target", "")]
+    source = cells.get("source", "")
+    target = cells.get("target", "")
     # With a column for each language, a term may lack some of them.
-    if "language" in roles and not all(pair):
+    if "language" in roles and not (source and target):
         return []
-    if is_not_to_be_used(cells.get("status", "")) or _EXACT_MARKS.get(cells.get("forbidden", "").lower(), True):
-        return [*pair, "forbidden"]
-    return pair + ["exact"] * _EXACT_MARKS[mark]
+    forbidden = cells.get("forbidden", "")
+    if (
+        is_not_to_be_used(cells.get("status", ""))
+        or _EXACT_MARKS.get(forbidden.lower())
+        or is_not_to_be_used(forbidden)
+    ):
+        return [[source, target, "forbidden"]]
+    entries = [[source, target, *["exact"] * _EXACT_MARKS[mark]]]
+    if forbidden.lower() in _EXACT_MARKS:
+        return entries
+    # The column holds the words to avoid.
+    avoided = [[source, word.strip(), "forbidden"] for word in regex.split(r"[,;|/]", forbidden) if word.strip()]
+    return entries + avoided if target else avoided

@@ -6,6 +6,7 @@ Texts are compared without their inline codes' spelling, so that a TMX file can 
 import html
 import re
 from collections import Counter, defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -14,7 +15,7 @@ from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Target, Unit
 from phrasewright.text.entities import unescape
 from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS
-from phrasewright.text.messages.checking import mismatch
+from phrasewright.text.messages.checking import Form, mismatch
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import NATIVE_CODE
@@ -167,9 +168,19 @@ class Memory:
 
 def problem_with(unit: Unit, translation: str, tags: bool = True) -> str:
     """How a translation that we did not just make differs from its source, if it does."""
-    source = unit.segment
-    is_plural = unit.plural_form is not None
-    return mismatch(syntax_of(unit), source.text, translation, source.markup, is_plural=is_plural, tags=tags)
+    compare = partial(mismatch, syntax_of(unit), target=translation, markup=unit.segment.markup, tags=tags)
+    if unit.plural_form is None:
+        return compare(unit.segment.text)
+    # The form for none is often another sentence altogether.
+    is_for_none = unit.plural_form == "zero" and not unit.needs_count
+    form: Form = "many" if unit.needs_count else "few"
+    if is_for_none:
+        form = "none"
+    problem = compare(unit.segment.text, form=form)
+    # Each form is given the same arguments, whichever of them the source's shows.
+    if problem and unit.general_source and not compare(unit.general_source, form=form):
+        return ""
+    return problem
 
 
 def syntax_of(unit: Unit) -> Syntax:

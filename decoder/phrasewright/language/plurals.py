@@ -2,6 +2,7 @@
 
 import gettext
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -23,10 +24,16 @@ _MOST_FORMS = 10
 class Sample(NamedTuple):
     number: str
     is_singular: bool  # the form has 1 and nothing above it
+    needs_count: bool = True  # it serves so many numbers that a text must show which is meant
 
 
 def _samples(form_of: Callable[[float], Form], numbers: tuple[float, ...]) -> dict[Form, Sample]:
-    return {form_of(number): Sample(str(number), number == 1) for number in reversed(numbers)}
+    served = Counter(map(form_of, numbers))
+    samples = {}
+    for number in reversed(numbers):
+        form = form_of(number)
+        samples[form] = Sample(str(number), number == 1, needs_count=number > 2 or served[form] > 3)
+    return samples
 
 
 def _locale(language: str) -> Locale:

@@ -72,13 +72,16 @@ class Offer:
         names = [default] if default else names
         if any(len(name) > MAX_NAME_BYTES for name in names):
             raise InputError(f"a glossary's name has more than {MAX_NAME_BYTES:,} characters")
-        if len(names) == 1 and names[0] in self.glossaries:
+        store = self.store.of(team)
+        is_loaded = len(names) == 1 and names[0] in self.glossaries
+        # A team's own goes first, except where the server's operator has chosen.
+        if is_loaded and (default or not await asyncio.to_thread(store.has_own, names[0])):
             if not {route.request.to, ANY_LANGUAGE}.isdisjoint(self.glossaries[names[0]]):
                 return route.changed(glossary=names[0])
             if default:
                 return route
             raise InputError(f"the glossary {names[0]!r} has no terms in {route.request.to}")
-        headings = [await asyncio.to_thread(self.store.of(team).find, name) for name in names]
+        headings = [await asyncio.to_thread(store.find, name) for name in names]
         for heading in headings:
             if languages not in heading.languages:
                 raise InputError("the glossary {!r} has no dictionary from {} to {}".format(heading.name, *languages))

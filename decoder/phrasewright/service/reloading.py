@@ -1,4 +1,4 @@
-"""Reads files again when they change, and on SIGHUP. A bad one is reported, and its last good version stays."""
+"""Reads files again when they change, and on SIGHUP. A bad one is reported."""
 
 import asyncio
 import logging
@@ -32,7 +32,7 @@ def _state(paths: Sequence[Path]) -> list[object]:
 class Watched:
     name: str
     paths: Sequence[Path]
-    load: Callable[[], object]  # it changes nothing if it raises
+    load: Callable[[], object]  # it decides what holds if it raises
 
 
 async def keep_loaded(watched: Watched, hang_up: asyncio.Event, failing: Gauge) -> None:
@@ -52,7 +52,7 @@ def _load(watched: Watched) -> bool:
     try:
         watched.load()
     except (InputError, OSError) as error:
-        log.error("not reloaded; the last good version stays", extra={"files": watched.name, "problem": str(error)})
+        log.error("not reloaded in full", extra={"files": watched.name, "problem": str(error)})
         return False
     log.info("reloaded", extra={"files": watched.name})
     return True

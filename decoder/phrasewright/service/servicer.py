@@ -4,15 +4,16 @@ import asyncio
 import logging
 import math
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import grpc
 from grpc import StatusCode
 
 from phrasewright.errors import InputError, UnavailableError
-from phrasewright.service.access import Access
+from phrasewright.service.access import Access, Identity
 from phrasewright.service.dispatch import WINDOW, Dispatcher, abandon
 from phrasewright.service.metrics import Metrics
 from phrasewright.service.offer import Offer
@@ -46,22 +47,26 @@ class Servicer:
 
     async def TranslateStream(self, requests: AsyncIterator[pb.TranslateStreamRequest], context: Context) -> None:
         async with self._call("TranslateStream", context) as visit:
-            await _Stream(self._offer, self._dispatcher, context, visit, self._stopping).run()
+            await _Stream(self._offer, self._dispatcher, context, visit, self._stopping).run(
+                partial(self._identify, context)
+            )
 
     async def ListModels(self, request: pb.ListModelsRequest, context: Context) -> pb.ListModelsResponse:
         async with self._call("ListModels", context) as visit:
             return await self._offer.listing(visit.identity.team)
 
-    @asynccontextmanager
-    async def _call(self, method: str, context: Context) -> AsyncIterator[Visit]:
+    def _identify(self, context: Context) -> Identity:
         headers = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
         scheme, _, token = str(headers.get("authorization", "")).partition(" ")
         certificate = b"".join(context.auth_context().get("x509_common_name", ())).decode(errors="replace")
+        return self._access.identify(token * (scheme.lower() == "bearer"), certificate, "bearer token")
+
+    @asynccontextmanager
+    async def _call(self, method: str, context: Context) -> AsyncIterator[Visit]:
+        headers = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
         with self._metrics.call(method, headers) as visit:
             try:
-                visit.identity = self._access.identify(
-                    token * (scheme.lower() == "bearer"), certificate, "bearer token"
-                )
+                visit.identity = self._identify(context)
                 yield visit
                 context.set_trailing_metadata(tuple(visit.headers().items()))
             except asyncio.CancelledError:
@@ -89,9 +94,10 @@ class _Stream:
         self._running: deque[tuple[asyncio.Task[pb.TranslateResponse], int]] = deque()
         self._segments = 0
 
-    async def run(self) -> None:
+    async def run(self, identify: Callable[[], Identity]) -> None:
         try:
             while (message := await self._next_message()) is not None:
+                identify()  # a stream may outlive its token
                 await self._start(message.batch)
             await self._answer_all()
         finally:

@@ -20,6 +20,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from phrasewright.errors import InputError, ModelError, UnavailableError, first_problem
 from phrasewright.service.statuses import ForbiddenError, QuotaError, TooLargeError, UnknownNameError
+from phrasewright.service.teams import DEFAULT_TEAM
 
 log = logging.getLogger("phrasewright")
 
@@ -33,6 +34,7 @@ Dictionaries = dict[Languages, dict[str, str]]
 
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ENTRIES = TypeAdapter(list[dict[str, str]])
+_FIELDS = TypeAdapter(dict[str, object])
 _LOCK_SECONDS = 10
 
 
@@ -43,7 +45,7 @@ class Heading(BaseModel, frozen=True):
     created: datetime
     revision: str
     dictionaries: list[tuple[str, str, int]]  # source, target, number of entries
-    team: str | None = None  # format 1 has none, and is every team's
+    team: str = DEFAULT_TEAM
     shared: bool = False  # other teams may read and use it
 
     @property
@@ -85,13 +87,15 @@ class GlossaryStore:
                 return self.heading(id_or_name)
         named = [heading for heading in self.headings() if heading.name == id_or_name]
         # Another team's never takes the place of one's own.
-        for team in (self.team, None):
-            named = [heading for heading in named if heading.team == team] or named
+        named = [heading for heading in named if heading.team == self.team] or named
         if len(named) > 1:
             raise InputError(f"{len(named)} glossaries are named {id_or_name!r}; give the id of one")
         if not named:
             raise UnknownNameError(f"no glossary is named {id_or_name!r}; ListModels and /v3/glossaries list them")
         return named[0]
+
+    def has_own(self, name: str) -> bool:
+        return any(heading.name == name and heading.team == self.team for heading in self.headings())
 
     def heading(self, glossary_id: str) -> Heading:
         with self._reading(glossary_id) as path, path.open("rb") as file:
@@ -109,7 +113,7 @@ class GlossaryStore:
         with self._writing():
             if sum(map(self._owns, self.headings())) >= self.capacity:
                 raise QuotaError(f"{self.capacity:,} glossaries are stored, which is the limit; delete one")
-            return self._write(str(uuid.uuid4()), datetime.now(UTC), self.team, content)
+            return self._write(str(uuid.uuid4()), datetime.now(UTC), self.team or DEFAULT_TEAM, content)
 
     def change(self, glossary_id: str, edit: Callable[[Content], object]) -> Heading:
         self._check_owner(self.heading(glossary_id))  # an unknown one needs no lock
@@ -121,13 +125,17 @@ class GlossaryStore:
     def delete(self, glossary_id: str) -> None:
         if glossary_id not in self._ids():
             raise _unknown(glossary_id)
-        with suppress(ModelError):  # a damaged one has no owner
+        try:
             self._check_owner(self.heading(glossary_id))
+        except ModelError:
+            # Whose a damaged one is cannot be told.
+            if self.team not in (None, DEFAULT_TEAM):
+                raise ForbiddenError(f"only the team {DEFAULT_TEAM} may delete a damaged glossary") from None
         with self._writing():
             (self.folder / f"{glossary_id}.jsonl").unlink(missing_ok=True)
 
     def _owns(self, heading: Heading) -> bool:
-        return self.team is None or heading.team in (self.team, None)
+        return self.team is None or heading.team == self.team
 
     def _check_owner(self, heading: Heading) -> None:
         if not self._owns(heading):
@@ -175,7 +183,7 @@ class GlossaryStore:
         except OSError as error:
             raise UnavailableError(f"cannot write to the glossary store: {error.strerror or 'it is locked'}") from error
 
-    def _write(self, glossary_id: str, created: datetime, team: str | None, content: Content) -> Heading:
+    def _write(self, glossary_id: str, created: datetime, team: str, content: Content) -> Heading:
         if not content.name.strip() or len(content.name.encode()) > MAX_NAME_BYTES:
             raise InputError(f"a glossary's name has from 1 to {MAX_NAME_BYTES:,} bytes")
         counts = [(*languages, len(entries)) for languages, entries in content.dictionaries.items()]
@@ -202,7 +210,11 @@ class GlossaryStore:
 
 
 def _heading(line: bytes) -> Heading:
-    heading = Heading.model_validate_json(line)
+    fields = _FIELDS.validate_json(line)
+    # What was stored before there were teams could be read by all, and still can.
+    if not fields.get("team"):
+        fields |= {"team": DEFAULT_TEAM, "shared": True}
+    heading = Heading.model_validate(fields)
     if heading.format_version > FORMAT_VERSION:
         raise ModelError(
             f"the stored glossary {heading.id} has format {heading.format_version}, of a newer Phrasewright"

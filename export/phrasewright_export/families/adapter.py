@@ -1,5 +1,6 @@
 """An adapter teaches a checkpoint's decoder to plan. It is merged into a second step graph, beside the plain one."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,6 +27,13 @@ class Adapter:
     checkpoint_digest: str
     planner: Planner
     tensors: dict[str, NDArray[Any]]
+
+    @property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for name in sorted(self.tensors):
+            digest.update(name.encode() + self.tensors[name].tobytes())
+        return digest.hexdigest()
 
     def save(self, path: Path) -> None:
         metadata = {

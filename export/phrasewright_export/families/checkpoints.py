@@ -5,6 +5,7 @@ import json
 import logging
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -13,7 +14,7 @@ from safetensors.numpy import load_file, save_file
 
 from phrasewright.bundle import Planner, file_sha256
 from phrasewright.cache import build_once, cache_folder
-from phrasewright.errors import FetchError, ModelError
+from phrasewright.errors import FetchError, ModelError, NoSuchModelError
 from phrasewright_export.families import m2m, marian, t5
 from phrasewright_export.families.tensors import read_tensors
 from phrasewright_export.families.update import Update
@@ -35,6 +36,9 @@ _SMALL_FILES = [
     "special_tokens_map.json",
     CALIBRATION_NAME,
 ]
+# The default model is stored as its difference from exactly these weights.
+_REVISIONS = {"google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"}
+_CHECKSUMS = "SHA256SUMS"
 _DIGEST = "phrasewright_digest"
 _SAFETENSORS, _PICKLES = "model*.safetensors", "pytorch_model*.bin"
 
@@ -46,22 +50,26 @@ def fetch_checkpoint(model: str) -> Path:
         return Path(model)
     log.info("Fetching %s", model)
     try:
-        folder = Path(snapshot_download(model, allow_patterns=[*_SMALL_FILES, _SAFETENSORS, "model*.index.json"]))
+        download = partial(snapshot_download, model, revision=_REVISIONS.get(model))
+        folder = Path(download(allow_patterns=[*_SMALL_FILES, _SAFETENSORS, "model*.index.json"]))
         if not any(folder.glob(_SAFETENSORS)):
-            folder = Path(snapshot_download(model, allow_patterns=[*_SMALL_FILES, _PICKLES, "pytorch*.index.json"]))
+            folder = Path(download(allow_patterns=[*_SMALL_FILES, _PICKLES, "pytorch*.index.json"]))
     except Exception as error:  # the hub client raises its own errors, its HTTP library's and the system's
         reason = " ".join(str(error).split())[:200] or type(error).__name__
-        raise FetchError(f"model {model!r} is not a folder, and {_fetch_problem(error)}: {reason}") from error
+        status = _status(error)
+        # A hub that asks for a login does not say whether the model exists.
+        if status in (401, 403, 404):
+            problem = "the hub has no such model, or refuses it to you (HF_TOKEN gives access to a private one)"
+            raise NoSuchModelError(f"model {model!r} is not a folder, and {problem}: {reason}") from error
+        problem = "the hub failed" if status else "the hub cannot be reached, so check the network"
+        raise FetchError(f"model {model!r} is not a folder, and {problem}: {reason}") from error
     return folder
 
 
-def _fetch_problem(error: BaseException) -> str:
+def _status(error: BaseException) -> int | None:
     """A hub that answered has a response, maybe on the error's cause."""
     responses = (getattr(each, "response", None) for each in (error, error.__cause__))
-    status = next((response.status_code for response in responses if response is not None), None)
-    if status in (401, 403, 404):
-        return "the hub has no such model, or refuses it to you (HF_TOKEN gives access to a private one)"
-    return "the hub failed" if status else "the hub cannot be reached, so check the network"
+    return next((response.status_code for response in responses if response is not None), None)
 
 
 def _merged(file: Path) -> Path:
@@ -80,10 +88,23 @@ def _merged(file: Path) -> Path:
         config = json.loads((base / "config.json").read_bytes()) | {"task_specific_params": update.additions.tasks()}
         config["balances_output"] = True
         (draft / "config.json").write_text(json.dumps(config, indent=1), encoding="utf-8")
+        (draft / _CHECKSUMS).write_bytes(_checksums(draft).encode())
         draft.replace(folder)
 
-    build_once(folder, write)
+    build_once(folder, write, is_whole=partial(_is_whole, folder))
     return folder
+
+
+def _checksums(folder: Path) -> str:
+    files = sorted(file for file in folder.iterdir() if file.name != _CHECKSUMS)
+    return "".join(f"{file_sha256(file)}  {file.name}\n" for file in files)
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return (folder / _CHECKSUMS).read_bytes() == _checksums(folder).encode()
+    except OSError:
+        return False
 
 
 def _digest(files: list[Path]) -> str:
@@ -107,7 +128,11 @@ def load_checkpoint(folder: Path) -> Checkpoint:
         digest = _digest(files)
         tensors = read_tensors(files)
         planner = Planner.model_validate(config["planner"]) if config.get("planner") else None
-        return replace(_FAMILIES[family](folder, config, tensors, digest), planner=planner)
+        return replace(
+            _FAMILIES[family](folder, config, tensors, digest),
+            planner=planner,
+            config_digest=file_sha256(folder / "config.json"),
+        )
     except KeyError as error:
         raise ModelError(f"{folder}: the checkpoint lacks {error}") from error
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:

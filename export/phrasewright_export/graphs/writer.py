@@ -9,7 +9,17 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from phrasewright.bundle import MANIFEST_NAME, NATIVE_GRAPH, Bundle, Graphs, Manifest, Precision, Variant, file_sha256
+from phrasewright.bundle import (
+    FORMAT_VERSION,
+    MANIFEST_NAME,
+    NATIVE_GRAPH,
+    Bundle,
+    Graphs,
+    Manifest,
+    Precision,
+    Variant,
+    file_sha256,
+)
 from phrasewright.language.codes import base_language
 from phrasewright.search.protocol import Floats
 from phrasewright_export.families.adapter import Adapter
@@ -29,6 +39,7 @@ from phrasewright_export.graphs.native_graphs import (
 from phrasewright_export.graphs.step_caches import InPlaceCaches, StatefulCaches
 from phrasewright_export.graphs.step_graph import build_step
 from phrasewright_export.graphs.triton_configs import write_triton_configs
+from phrasewright_export.shipped import EXPORTER_VERSION
 
 _ROLES = ("encoder", "step", "empty")
 _PLANNED = "planned-step"
@@ -60,7 +71,7 @@ def write_bundle(
     (folder / CALIBRATION_NAME).write_text(calibration.as_json(), encoding="utf-8")
 
     manifest = Manifest(
-        format_version=3 if checkpoint.source_tokens else 2 if checkpoint.planner else 1,
+        format_version=FORMAT_VERSION,
         name=name,
         checkpoint=origin,
         checkpoint_digest=checkpoint.digest,
@@ -87,7 +98,10 @@ def write_bundle(
         planner=adapter.planner if adapter else checkpoint.planner,
         source_tokens=checkpoint.source_tokens,
     )
-    _seal(folder, manifest)
+    inputs = [f"exporter {EXPORTER_VERSION}", manifest.model_dump_json(exclude={"name", "checkpoint"})]
+    inputs += [file_sha256(file) for file in sorted(folder.iterdir()) if file.is_file()]
+    inputs += [checkpoint.config_digest, adapter.digest if adapter else "", f"inspected: {mixes is not None}"]
+    _seal(folder, manifest, _fingerprint(inputs))
 
 
 def replace_empty_model(bundle: Bundle, model: EmptyEncoder) -> Bundle:
@@ -106,25 +120,25 @@ def replace_empty_model(bundle: Bundle, model: EmptyEncoder) -> Bundle:
     graph.save(models / "empty" / "1" / "model.onnx")
     (folder / MANIFEST_NAME).unlink()
     changes = {"empty_model_takes_states": False, "calibrated": True}
-    return Bundle(folder, _seal(folder, bundle.manifest.model_copy(update=changes)))
+    fingerprint = _fingerprint([bundle.manifest.fingerprint, *map(file_sha256, sorted((models / "empty/1").iterdir()))])
+    return Bundle(folder, _seal(folder, bundle.manifest.model_copy(update=changes), fingerprint))
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST_NAME).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
-def _seal(folder: Path, manifest: Manifest) -> Manifest:
-    """Name the models after the files' fingerprint, so that different bundles cannot collide in one Triton server."""
+def _seal(folder: Path, manifest: Manifest, fingerprint: str) -> Manifest:
+    """Name the models after the fingerprint, so that different bundles cannot collide in one Triton server.
+
+    It depends on what a bundle is built from, and not on its bytes, whose last bits differ between processors.
+    """
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     digests = {file: file_sha256(folder / file) for file in files}
-    # Native graphs and a planning variant have no part in it, so that the plain model's name does not depend on them.
-    served = {file: digest for file, digest in digests.items() if not file.endswith(NATIVE_GRAPH)}
-    fingerprint = _fingerprint(digest for file, digest in served.items() if not file.startswith(f"models/{_PLANNED}/"))
     prefix = f"{re.sub('[^A-Za-z0-9]+', '-', manifest.name).strip('-') or 'model'}-{fingerprint[:16]}"
     names, planner = {role: f"{prefix}-{role}" for role in _ROLES}, manifest.planner
     if planner and (folder / "models" / _PLANNED).exists():
-        whole = _fingerprint(served.values())
-        variant = Variant(triton_prefix=f"{prefix}-planned-{whole[:8]}", fingerprint=whole)
+        variant = Variant(triton_prefix=f"{prefix}-planned", fingerprint=fingerprint)
         names[_PLANNED], planner = f"{variant.triton_prefix}-step", planner.model_copy(update={"variant": variant})
     for role, name in names.items():
         (folder / "models" / role).rename(folder / "models" / name)

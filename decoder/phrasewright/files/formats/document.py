@@ -48,6 +48,8 @@ class Unit:
     is_guess: bool = False  # `existing` was made for another source
     is_constant: bool = False  # a value of the program, such as a link or a number
     source_spans: tuple[Span, ...] = ()  # in a bilingual file, where its source is written apart from its key
+    general_source: str = ""  # of a plural form: the source's form for many, which has all the variables
+    needs_count: bool = False  # of a plural form
     max_length: int = 0
     error: str = ""  # why it cannot be translated
 
@@ -109,6 +111,7 @@ class Document:
     takes_memory: ClassVar[bool] = True
     shows_key_if_missing: ClassVar[bool] = False  # the application does not fall back on the source language
     has_code_fences: ClassVar[bool] = False
+    unpacked_size = 0  # what a packed format holds in memory, in bytes
     plural_rule = ""  # where the file states its own
 
     def __init__(self, data: bytes, purpose: Purpose) -> None:

@@ -2,10 +2,12 @@
 
 import io
 import re
+import shutil
 import zipfile
 import zlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 
@@ -18,9 +20,12 @@ from phrasewright.text.edits import Edit, Span, edited
 from phrasewright_client.segments import Segment
 
 MAX_UNPACKED_BYTES = 300_000_000
-MAX_PART_BYTES = 50_000_000
+MAX_TEXT_BYTES = 50_000_000
+MAX_TAGS = 1_000_000
 
 _TEXT_PART = re.compile(r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml")
+_WITH_LANGUAGE = ("word/styles.xml", "word/settings.xml")
+_BYTES_A_TAG = 250  # of memory, once it is parsed
 _LANGUAGE = re.compile(rb'(<\w+:(?:lang|themeFontLang)\b[^>]*?\s\w+:val=")([\w-]+)')
 
 
@@ -35,22 +40,13 @@ class Docx(Document):
         return "", "utf-8"
 
     def read(self) -> None:
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(self.data))
-            members = archive.infolist()
-            is_too_large = any(
-                each.file_size > MAX_PART_BYTES for each in members if _TEXT_PART.fullmatch(each.filename)
-            )
-            if is_too_large or sum(each.file_size for each in members) > MAX_UNPACKED_BYTES:
-                limits = f"{MAX_UNPACKED_BYTES:,} bytes unpacked, and {MAX_PART_BYTES:,} for its text"
-                raise InputError(f"the document is too large; the limit is {limits}")
-            self._members = [(each, archive.read(each)) for each in members]
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-            raise InputError(f"not a Word document that can be read ({error}); is it encrypted, or a .doc?") from error
+        with _opened(self.data) as archive:
+            texts = _text_parts(archive)
+        tags = sum(data.count(b"<") for _, data in texts)
+        if tags > MAX_TAGS:
+            raise InputError(f"the document is too large: its text has {tags:,} tags, and the limit is {MAX_TAGS:,}")
+        self.unpacked_size = sum(len(data) for _, data in texts) + _BYTES_A_TAG * tags
         self._parts: dict[str, tuple[XmlFile, list[Paragraph], int]] = {}
-        texts = [(each.filename, data) for each, data in self._members if _TEXT_PART.fullmatch(each.filename)]
         if not texts:
             raise InputError("not a Word document: it has no word/document.xml")
         for name, data in sorted(texts):
@@ -75,20 +71,50 @@ class Docx(Document):
         ):
             return self.data
         output = io.BytesIO()
-        with zipfile.ZipFile(output, "w") as archive:
-            for member, data in self._members:
-                if member.filename in self._parts:
-                    file, paragraphs, first = self._parts[member.filename]
-                    data = _part(file, paragraphs, outcomes[first : first + len(paragraphs)])
-                if member.filename in (*self._parts, "word/styles.xml", "word/settings.xml"):
-                    data = _LANGUAGE.sub(self._relabelled, data)
-                archive.writestr(copy(member), data)
+        with _opened(self.data) as original, zipfile.ZipFile(output, "w") as archive:
+            for member in original.infolist():
+                if member.filename in (*self._parts, *_WITH_LANGUAGE):
+                    archive.writestr(copy(member), self._written(member.filename, original, outcomes))
+                    continue
+                # Pictures may be large once they are unpacked, so they only pass through.
+                with original.open(member) as packed, archive.open(copy(member), "w") as copied:
+                    shutil.copyfileobj(packed, copied)
         return output.getvalue()
+
+    def _written(self, name: str, original: zipfile.ZipFile, outcomes: Sequence[Outcome]) -> bytes:
+        if name not in self._parts:
+            return _LANGUAGE.sub(self._relabelled, original.read(name))
+        file, paragraphs, first = self._parts[name]
+        return _LANGUAGE.sub(self._relabelled, _part(file, paragraphs, outcomes[first : first + len(paragraphs)]))
 
     def _relabelled(self, mark: re.Match[bytes]) -> bytes:
         """Or Word would check the spelling in the source language."""
         is_source = base_language(mark[2].decode()) == base_language(self.purpose.source)
         return mark[1] + with_region(self.purpose.to).encode() if is_source else mark[0]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            yield archive
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"not a Word document that can be read ({error}); is it encrypted, or a .doc?") from error
+
+
+def _text_parts(archive: zipfile.ZipFile) -> list[tuple[str, bytes]]:
+    members = archive.infolist()
+    texts = [each for each in members if _TEXT_PART.fullmatch(each.filename)]
+    held = texts + [each for each in members if each.filename in _WITH_LANGUAGE]
+    if (
+        sum(each.file_size for each in held) > MAX_TEXT_BYTES
+        or sum(each.file_size for each in members) > MAX_UNPACKED_BYTES
+    ):
+        limits = f"{MAX_UNPACKED_BYTES:,} bytes unpacked, and {MAX_TEXT_BYTES:,} for its text"
+        raise InputError(f"the document is too large; the limit is {limits}")
+    return [(each.filename, archive.read(each)) for each in texts]
 
 
 def _part(file: XmlFile, paragraphs: Sequence[Paragraph], outcomes: Sequence[Outcome]) -> bytes:

@@ -44,6 +44,11 @@ def plural_segments(given: Mapping[str, Segment], language: str, is_ordinal: boo
     return segments
 
 
+def needs_count(form: str, language: str) -> bool:
+    sample = categories(language).get(form)
+    return form == "other" or (sample is not None and sample.needs_count)
+
+
 def counted(singular: Segment, plural: Segment, sample: Sample) -> Segment:
     """The count is the variable of that name, or else the one nearest before the place where the two forms part."""
     segment = singular if sample.is_singular else plural

@@ -128,6 +128,8 @@ class Po(Document):
                 existing=None if self.holds_source_text else fields.get(_keyword(form)) or None,
                 is_reviewed=not is_fuzzy,
                 is_guess=is_fuzzy and bool(entry.previous_lines),
+                general_source=plural,
+                needs_count=form is not None and self._forms[form].needs_count,
                 source_spans=(entry.plural_source,) if entry.plural_source else (),
             )
 

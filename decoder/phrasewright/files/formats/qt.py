@@ -80,6 +80,8 @@ class QtLinguist(XmlDocument):
                 "interface",
                 existing=written[index] if any(written[index : index + 1]) else None,
                 is_reviewed=state != "unfinished",
+                general_source=plural if is_plural else "",
+                needs_count=is_plural and self._forms[index].needs_count,
                 source_spans=(self.content_span(source),) if source.text else (),
                 error="a source with <byte> elements is not translated" if len(source) else "",
             )

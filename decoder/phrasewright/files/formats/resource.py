@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import form_key, plural_segments
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
 from phrasewright.text.edits import Edit, Span, edited
 
 Encode = Callable[[str], str]  # from a translation to what the file has in the value's place
@@ -73,9 +73,10 @@ class Resource(Document):
         for name, segment in (given if is_as_given else plural_segments(given, self.purpose.to, is_ordinal)).items():
             form = forms.get(name, other)
             assert form
-            self.units.append(
-                replace(form.unit, segment=segment, key=form_key(key, name), context=key, plural_form=name)
-            )
+            unit = replace(form.unit, segment=segment, key=form_key(key, name), context=key, plural_form=name)
+            unit.general_source = given["other"].text if "other" in given else ""
+            unit.needs_count = not is_ordinal and needs_count(name, self.purpose.to)
+            self.units.append(unit)
             self._slots.append(
                 _Slot(form.value, form.encode, form.unit.segment.text, None if name in forms else form, separator)
             )

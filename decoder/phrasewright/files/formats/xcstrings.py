@@ -9,7 +9,7 @@ from typing import Any
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.json_tree import member, read_json
 from phrasewright.files.formats.keyed_tree import Value
-from phrasewright.files.formats.plural_forms import form_key, plural_segments
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
 from phrasewright.files.formats.resource import printf_syntax
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
@@ -59,6 +59,9 @@ class XcStrings(Document):
                 existing=str(found.get("value", "")) or None,
                 is_reviewed=found.get("state") == "translated",
             )
+            if form:
+                unit.general_source = (_at(source, (*place[:-1], "other", "stringUnit")) or {}).get("value", "")
+                unit.needs_count = needs_count(form, self._to)
             if segment.text.strip():
                 self.units.append(unit)
                 places.append(place)

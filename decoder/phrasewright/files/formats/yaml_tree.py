@@ -14,6 +14,7 @@ from phrasewright.files.formats.keyed_tree import MAX_DEPTH, Value
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RESOLVER = yaml.resolver.Resolver()
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_LABELS = ("Yes", "No", "On", "Off")
 _PROPERTIES = re.compile(r"(?:[&!]\S*+\s++)*+")
 _REST_OF_LINE = re.compile(r"(?:[ \t]++#[^\r\n]*+)?")
 _COMMENTS = re.compile(r"(?:[ \t]*+#[^\r\n]*+(?:\r\n?|\n))++[ \t]*+\Z")
@@ -94,7 +95,7 @@ class _Builder:
         if (
             isinstance(event, yaml.ScalarEvent)
             and event.tag in (None, "!")
-            and (event.style or _is_string(event.value))
+            and (event.style or _is_string(event.value) or self._is_label(event.value))
         ):
             value.text, value.encode = event.value, partial(_written, text[first:end], event.value, bool(self._flow))
         before = text[max(self._last, start - 2000) : start]
@@ -102,6 +103,12 @@ class _Builder:
             value.note = " ".join(line.strip(" \t#") for line in comments[0].strip().splitlines())
         self._last = max(end, self._last)
         return value
+
+    def _is_label(self, plain: str) -> bool:
+        """YAML 1.1 reads these as booleans. With a capital, or under their own name, they are meant for readers."""
+        key = self._keys[-1]
+        is_own_name = key is not None and key.entry.name.lower() == plain.lower()
+        return plain.capitalize() in _LABELS and (plain in _LABELS or is_own_name)
 
     def _place(self, value: Value) -> None:
         parent, key = self._unclosed[-1], self._keys[-1]
@@ -124,6 +131,8 @@ def _is_string(plain: str) -> bool:
 
 def _written(old: str, old_value: str, is_in_flow: bool, text: str) -> str:
     """In the old value's style if that reads back as the text, and otherwise in double quotes."""
+    if old.capitalize() in _LABELS:
+        return _quoted(text)
     candidate, after = text, ""
     if old.startswith("'"):
         candidate = "'" + text.replace("'", "''") + "'"

@@ -44,9 +44,11 @@ class Upload:
     task: "asyncio.Task[None]" = field(init=False)
     result: bytes | None = None
     error: str = ""
+    is_fetched: bool = False
 
     def download(self) -> Response:
         """Always as an attachment, so that an uploaded page never runs on this server's origin."""
+        self.is_fetched = True
         disposition = f"attachment; filename*=UTF-8''{quote(self.name, safe='', errors='replace')}"
         headers = {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
         return Response(self.result, media_type="application/octet-stream", headers=headers)
@@ -56,6 +58,7 @@ class Uploads:
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
         self._uploads: dict[str, Upload] = {}
+        self._reading = asyncio.Lock()  # what a file takes is known only once it is read
 
     async def start(self, visit: Visit, name: str, data: bytes, route: Routed, glossary: Glossary) -> Upload:
         """A file that cannot be read is refused here."""
@@ -66,11 +69,7 @@ class Uploads:
             raise InputError(f"the file's type is not supported; its name may end in {' '.join(SUFFIXES)}")
         owner = visit.identity.owner
         upload = Upload(owner, path.name, max(len(data), _LEAST_SIZE))
-        held = [
-            each.size * (1 + (each.owner == owner)) for each in self._uploads.values()
-        ]  # so that one fills half at most
-        if sum(held) + upload.size > _MOST_BYTES:
-            raise OverloadedError("too many files are waiting to be translated or fetched", 10)
+        self._make_room(upload, upload.size)
 
         def read() -> tuple[Work, list[tuple[int, Segment]]]:
             with placed(path):
@@ -86,13 +85,31 @@ class Uploads:
 
         self._uploads[upload.id] = upload
         try:
-            work, requests = await asyncio.to_thread(read)
+            async with self._reading:
+                work, requests = await asyncio.to_thread(read)
+                self._make_room(upload, upload.size + work.document.unpacked_size)
         except BaseException:
             del self._uploads[upload.id]
             raise
         upload.characters = sum(len(segment.text) for _, segment in requests)
         upload.task = asyncio.create_task(self._translate(upload, work, requests, route, visit))
         return upload
+
+    def _make_room(self, upload: Upload, size: int) -> None:
+        """One sender's files count twice, so that they fill half at most. Those that were fetched give way."""
+        if size > _MOST_BYTES / 2:
+            raise TooLargeError(f"the file is too large once it is unpacked; the limit is {_MOST_BYTES // 2:,} bytes")
+
+        def is_full() -> bool:
+            others = (each for each in self._uploads.values() if each is not upload)
+            return size + sum(each.size * (2 if each.owner == upload.owner else 1) for each in others) > _MOST_BYTES
+
+        fetched = [each for each in self._uploads.values() if each.is_fetched]
+        while fetched and is_full():
+            self.discard(fetched.pop(0).id)
+        if is_full():
+            raise OverloadedError("too many files are waiting to be translated or fetched", 10)
+        upload.size = size
 
     def find(self, owner: str, upload_id: str, key: str) -> Upload:
         upload = self._uploads.get(upload_id)
@@ -122,6 +139,7 @@ class Uploads:
         except Exception:
             log.exception("a document met an internal error")
             upload.error = INTERNAL_ERROR
+        upload.size = max(len(upload.result or b""), _LEAST_SIZE)
         log.info("document", extra=visit.fields() | {"status": "FAILED" if upload.error else "OK"})
         asyncio.get_running_loop().call_later(KEPT_SECONDS, self.discard, upload.id)
 

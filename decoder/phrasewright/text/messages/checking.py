@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from itertools import count
+from typing import Literal
 
 from phrasewright.errors import InputError
 from phrasewright.text.edits import edited
-from phrasewright.text.messages.scanning import View
+from phrasewright.text.messages.scanning import View, hidden
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.placeholders import is_filled_by_position, stands_for_a_number
 from phrasewright.text.read.tags import scan_tags
@@ -20,6 +21,12 @@ _PRINTF = re.compile(r"%(?:(\d+)\$)?[-+0#,'.\d*]*((?:hh|ll|[hlqLzjt])?[A-Za-z@]|
 _BRACED = re.compile(r"([%$]?\{+)[-\s]*([\w.$]+)")
 _SAME_TYPES = str.maketrans("iFEGX", "dfegx")
 
+_PLURALS = ("plural of", "selectordinal of")
+_ALWAYS_GIVEN = re.compile(r"%?\{+\s*count\b.*|%count%|[:@]count|%L?n")  # to each form, by its framework
+_QUOTED_BRACES = re.compile(r"""(['"])[{}]+\1""")
+
+# How many numbers a plural form serves. One for a few may spell its number out.
+Form = Literal["none", "few", "many"]
 Signature = Counter[tuple[str, str]]
 
 
@@ -36,9 +43,9 @@ def lost_or_gained(syntax: Syntax, source: str, target: str, markup: Markup, rea
 
 
 def mismatch(
-    syntax: Syntax, source: str, target: str, markup: Markup, *, is_plural: bool = False, tags: bool = True
+    syntax: Syntax, source: str, target: str, markup: Markup, *, form: Form | None = None, tags: bool = True
 ) -> str:
-    """For a person's, who may reorder, repeat and reformat variables, and spell out the number in a plural form."""
+    """For a person's, who may reorder, repeat and reformat variables. `form` is for a form of a plural."""
     if _has_the_same_simple_variables(source, target):
         return ""
     try:
@@ -49,15 +56,40 @@ def mismatch(
         found = _essence(syntax, target, markup, tags)
     except InputError as error:
         return str(error)
-    lost, gained = wanted.keys() - found.keys(), found.keys() - wanted.keys()
-    if is_plural or "|" in source:
-        lost, gained = ({name for name in side if not stands_for_a_number(name)} for side in (lost, gained))
-    if any(name.startswith(("plural of", "selectordinal of")) for name in lost | gained):
-        # A language may need a plural where the source has a plain number, or none where it has one.
-        lost, gained = (
-            {name for name in side if not name.startswith(("plural of", "selectordinal of"))} for side in (lost, gained)
-        )
-    return _described([wanted[name] for name in sorted(lost)], [found[name] for name in sorted(gained)])
+    lost = wanted.keys() - found.keys()
+    gained = found.keys() - wanted.keys()
+    # A language may need a plural where the source has a plain number, or none where it has one.
+    lost = {name for name in lost if not name.startswith(_PLURALS)}
+    gained = {name for name in gained if not name.startswith(_PLURALS)}
+    if form or "|" in source:
+        gained = {name for name in gained if not _ALWAYS_GIVEN.fullmatch(found[name])}
+    if "|" in source and not form:
+        gained = {name for name in gained if found[name] not in ("{n}", "%d")}
+    if form == "none":
+        lost = set()
+    elif form == "few" or (not form and "|" in source):
+        lost = {name for name in lost if not stands_for_a_number(name)}
+    problem = _described([wanted[name] for name in sorted(lost)], [found[name] for name in sorted(gained)])
+    return problem or _stray_sign(syntax, View.of(source, markup), View.of(target, markup))
+
+
+def _stray_sign(syntax: Syntax, source: View, target: View) -> str:
+    """A sign that begins no variable makes formatting throw."""
+    if _unpaired_braces(target) != _unpaired_braces(source):
+        return "it has a stray brace"
+    is_formatted = "%" in syntax.escapes and bool(_PRINTF.search(source.masked))
+    if is_formatted and _has_bare_percent(syntax, target) and not _has_bare_percent(syntax, source):
+        return "it has a bare %, which a format string writes as %%"
+    return ""
+
+
+def _unpaired_braces(view: View) -> int:
+    unquoted = _QUOTED_BRACES.sub("", view.masked)
+    return unquoted.count("{") - unquoted.count("}")
+
+
+def _has_bare_percent(syntax: Syntax, view: View) -> bool:
+    return "%" in hidden(view.masked, [(code.start, code.end) for code in syntax.codes(view)])
 
 
 def syntax_error(syntax: Syntax, text: str, markup: Markup) -> str:
