@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from phrasewright import Glossary, Segment
 from phrasewright.bundle import Bundle
 from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.running.journey import searched
 from phrasewright.search.batch import Batch
 from phrasewright.search.protocol import Decoding, StepReply, StepRequest
 from phrasewright.search.settings import Settings
@@ -49,11 +51,16 @@ def _search(tape: _Tape, direction: Direction, segments: Sequence[Segment]) -> f
     prepared = [prepare(s, [Glossary(s.terms)], lexer, direction) for s in segments]
     waiting = sorted((sentence for each in prepared for sentence in each.sentences), key=lambda s: len(s.source.ids))
     start = time.process_time()
-    while waiting:
-        beams = {s.beam(Settings()): s for s in waiting[:_SENTENCES_A_BATCH]}
+    journeys = [searched(sentence, None, Settings()) for sentence in waiting]
+    asked = [(journey, next(journey)[0]) for journey in journeys]
+    while asked:
+        beams = {search.beam(): journey for journey, search in asked[:_SENTENCES_A_BATCH]}
+        del asked[:_SENTENCES_A_BATCH]
         batch = Batch(tape)
         batch.step(list(beams))
         while len(batch):
             batch.step()
-        waiting = waiting[_SENTENCES_A_BATCH:] + [s for beam, s in beams.items() if not s.take(beam.result)]
+        for beam, journey in beams.items():
+            with suppress(StopIteration):
+                asked.append((journey, journey.send([beam.result])[0]))
     return time.process_time() - start

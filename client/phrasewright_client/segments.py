@@ -1,7 +1,7 @@
 """What goes into a translation and what comes out, for the embedded translator and the gRPC client alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 Markup = Literal["text", "html", "xml"]
@@ -18,6 +18,7 @@ class Segment:
     A stand-in is a placeholder's offset and what the model sees in its place, such as "1" for a singular.
     `plan` forces a structure, as a `Translation` names it. `formality` and `syntax` go before the call's.
     `protected` spans are copied. `example` is the translation of a similar text, whose wording is followed.
+    With that text as `example_source`, no word is borrowed for what only it says.
     """
 
     text: str
@@ -29,6 +30,7 @@ class Segment:
     syntax: str = ""
     protected: Sequence[tuple[int, int]] = ()
     example: str = ""
+    example_source: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,6 @@ class Model:
     name: str
     languages: tuple[tuple[str, str], ...]  # (source, target)
     fingerprint: str
-    aliases: tuple[str, ...] = ()  # earlier names that it also answers to
 
 
 @dataclass(frozen=True)
@@ -65,3 +66,6 @@ class Catalog:
 
     models: tuple[Model, ...]
     glossaries: tuple[str, ...]
+    glossary_revisions: Mapping[str, str] = field(
+        default_factory=dict, hash=False
+    )  # by name or id; it changes with the terms

@@ -50,6 +50,7 @@ def segment_message(segment: Segment) -> pb.Segment:
             syntax=segment.syntax,
             protected=[pb.Span(start=start, end=end) for start, end in segment.protected],
             example=segment.example,
+            example_source=segment.example_source,
         )
     except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
@@ -82,6 +83,7 @@ def read_segment(message: pb.Segment) -> Segment:
         message.syntax,
         [(span.start, span.end) for span in message.protected],
         message.example,
+        message.example_source,
     )
 
 
@@ -162,14 +164,21 @@ def _read_translation(translation: pb.Translation) -> Translation:
     )
 
 
+def catalog_message(catalog: Catalog) -> pb.ListModelsResponse:
+    response = pb.ListModelsResponse(glossaries=catalog.glossaries, glossary_revisions=catalog.glossary_revisions)
+    for model in catalog.models:
+        pairs = [pb.LanguagePair(source=source, target=target) for source, target in model.languages]
+        response.models.add(name=model.name, language_pairs=pairs, fingerprint=model.fingerprint)
+    return response
+
+
 def read_catalog(response: pb.ListModelsResponse) -> Catalog:
     models = tuple(
         Model(
             model.name,
             tuple((pair.source, pair.target) for pair in model.language_pairs),
             model.fingerprint,
-            tuple(model.aliases),
         )
         for model in response.models
     )
-    return Catalog(models, tuple(response.glossaries))
+    return Catalog(models, tuple(response.glossaries), dict(response.glossary_revisions))

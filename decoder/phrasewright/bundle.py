@@ -9,7 +9,14 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from phrasewright.errors import InputError, ModelError, first_problem
-from phrasewright.language.codes import ANY_LANGUAGE, LanguagePair, choose_pair, closest_variant, standard_tag
+from phrasewright.language.codes import (
+    ANY_LANGUAGE,
+    LanguagePair,
+    choose_pair,
+    closest_variant,
+    fitting_pairs,
+    standard_tag,
+)
 from phrasewright.search.planning import Codes
 
 FORMAT_VERSION = 3
@@ -158,6 +165,14 @@ class Bundle:
         if not (found := closest_variant(asked, list(tokens))):
             raise InputError(f"unknown language: model {self.manifest.name} cannot translate from {source!r}")
         return pair.model_copy(update={"source": found, "prefix": [tokens[found]]})
+
+    def sources_for(self, source: str | None, target: str) -> set[str]:
+        """The languages that it translates into `target` from, as far as they fit `source`."""
+        pairs = fitting_pairs(self.manifest.languages, source, target)
+        tokens = self.manifest.source_tokens
+        if tokens and source and not closest_variant(standard_tag(source), list(tokens)):
+            return set()
+        return {pair.source for pair in pairs}
 
     def planner(self, source: str | None, target: str) -> Planner | None:
         planner = self.manifest.planner

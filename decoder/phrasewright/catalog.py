@@ -6,7 +6,7 @@ from phrasewright.errors import InputError
 from phrasewright.language.codes import base_language, is_language_code
 
 DEFAULT_MODEL = "phrasewright-software"
-EARLIER_DEFAULT = "google-t5/t5-small"
+_BASE_OF_DEFAULT = "google-t5/t5-small"
 
 _OWN_TARGETS = ("de", "fr", "ro")
 _M2M = "facebook/m2m100_418M"
@@ -70,7 +70,7 @@ def other_models(source: str, target: str) -> list[Listing]:
     """Those with hundreds of languages are listed for every pair."""
     pair = [base_language(code) for code in (source, target)]
     return [
-        *[Listing(EARLIER_DEFAULT, 240, "Apache-2.0")] * (pair[0] == "en" and pair[1] in _OWN_TARGETS),
+        *[Listing(_BASE_OF_DEFAULT, 240, "Apache-2.0")] * (pair[0] == "en" and pair[1] in _OWN_TARGETS),
         *[listing(_M2M), Listing("facebook/m2m100_1.2B", 4960, "MIT")] * set(pair).issubset(M2M_LANGUAGES),
         Listing("google/madlad400-3b-mt", 11_800, "Apache-2.0"),
         Listing("facebook/nllb-200-distilled-600M", 2460, "CC-BY-NC-4.0: not for commercial use"),

@@ -14,6 +14,10 @@ class InputError(PhrasewrightError, ValueError):
     """A segment, glossary, file or setting cannot be used."""
 
 
+class UnknownNameError(InputError):
+    """No model or glossary has this name."""
+
+
 class ModelError(PhrasewrightError):
     """A checkpoint or bundle cannot be found, read or run."""
 

@@ -8,25 +8,45 @@ from pathlib import Path
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle, Precision, file_sha256
 from phrasewright.cache import build_once, cache_folder
-from phrasewright.catalog import DEFAULT_MODEL, EARLIER_DEFAULT
-from phrasewright.errors import ModelError
+from phrasewright.catalog import DEFAULT_MODEL, default_model
+from phrasewright.errors import FetchError, ModelError, NoSuchModelError
 
 TRAINED_BUNDLE = "bundle"  # inside a training run's folder
 
 
-def default_on(triton: str | None) -> str:
-    """The default model, or the earlier one if that is what a Triton server holds. Raises UnavailableError."""
-    if not triton:
-        return DEFAULT_MODEL
-    from phrasewright.engine.triton import held_models
+class OpenModels:
+    """Any model that can be named, and for each pair its default, fetched and built when it is first asked for."""
 
-    held = held_models(triton)
-    on_offer = (name for name in (DEFAULT_MODEL, EARLIER_DEFAULT) if any(map(partial(_is_model_of, name), held)))
-    return next(on_offer, DEFAULT_MODEL)
+    def __init__(self, precision: Precision) -> None:
+        self._precision = precision
+        self._bundles: dict[str, Bundle] = {}
+        self._absent: dict[str, NoSuchModelError] = {}
 
+    def named(self, name: str) -> Bundle:
+        if name not in self._bundles:
+            self._bundles[name] = resolve_model(name, self._precision)
+        return self._bundles[name]
 
-def _is_model_of(name: str, triton_model: str) -> bool:
-    return bool(re.fullmatch(rf"{name.replace('/', '-')}-[0-9a-f]{{16}}-step", triton_model))
+    def for_pair(self, source: str | None, target: str) -> dict[str, Bundle]:
+        """A hub that cannot be reached is an error, since the model may well exist."""
+        name = default_model(source, target)
+        if name in self._absent:
+            return {}
+        try:
+            return {name: self.named(name)}
+        except NoSuchModelError as error:
+            if name == DEFAULT_MODEL:
+                raise
+            self._absent[name] = error
+            return {}
+        except FetchError as error:
+            raise FetchError(f"the model from {source or 'en'!r} to {target!r} cannot be fetched: {error}") from error
+
+    def lack(self, source: str | None, target: str) -> FetchError:
+        cause = next(reversed(self._absent.values()), "")
+        return FetchError(
+            f"unknown language: {DEFAULT_MODEL} cannot translate from {source or 'en'!r} to {target!r}; {cause}"
+        )
 
 
 def checkpoint_of(model: str) -> str:

@@ -4,16 +4,18 @@ import os
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.engine.choice import Device, default_precision, open_engine
-from phrasewright.errors import InputError, UnavailableError
-from phrasewright.resolve import default_on, resolve_model
+from phrasewright.errors import InputError
+from phrasewright.resolve import OpenModels
+from phrasewright.running.loaded import DEFAULT_MEGABYTES, LoadedModels
 from phrasewright.running.pipeline import Pipeline, outcome
 from phrasewright.running.repeats import READ_AHEAD, once_each
+from phrasewright.running.router import Stop, find_route
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import DEFAULT_BEAM, Request
 from phrasewright_client.segments import Formality, OptionSources, Segment, Translation
@@ -22,8 +24,8 @@ from phrasewright_client.segments import Formality, OptionSources, Segment, Tran
 class Translator:
     """A loaded model. It is safe to share between threads, whose segments then share batches.
 
-    `model` is a hub name, a checkpoint's folder or a bundle; by default, our own. With `triton` (HOST:PORT)
-    its graphs run on that
+    `model` is a hub name, a checkpoint's folder or a bundle; without one, each pair gets its default model, or goes
+    through English. With `triton` (HOST:PORT) its graphs run on that
     server, and otherwise in this process, on `device`. `patterns` are regular expressions for placeholders
     of your own, and `identifiers=False` lets the model translate names such as `snake_case` and `CamelCase`.
     """
@@ -40,19 +42,19 @@ class Translator:
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
-        precision = default_precision(device, triton)
-        if model is None:
-            model = DEFAULT_MODEL
-            with suppress(UnavailableError):  # Triton may come up later
-                model = default_on(triton)
-        bundle = resolve_model(model, precision)
         engine = partial(open_engine, device=device, triton=triton)
-        self._pipeline = Pipeline(bundle, engine, threads, identifiers, patterns)
+        self._models = OpenModels(default_precision(device, triton))
+        self._named = None if model is None else os.fspath(model)
+        self._bundle = self._models.named(self._named or DEFAULT_MODEL)
+        self._loaded = LoadedModels(
+            DEFAULT_MEGABYTES, lambda each: Pipeline(each, engine, threads, identifiers, patterns)
+        )
+        self._loaded.pipelines([self._bundle])
 
     @property
     def languages(self) -> list[tuple[str, str]]:
-        """The (source, target) pairs on offer."""
-        return self._pipeline.languages
+        """The (source, target) pairs of its model, or of the default one."""
+        return self._bundle.manifest.pairs
 
     def translate(
         self,
@@ -103,7 +105,7 @@ class Translator:
             raise InputError("translate_many takes several segments; use translate for one string")
         pending: deque[Future[Translation]] = deque()
         request = Request(to, source, beam=beam, options=options, plans=plans, formality=formality, syntax=syntax)
-        submit_once = once_each(partial(self._pipeline.submit, request=request, glossary=glossary, caller=object()))
+        submit_once = once_each(partial(self._loaded.submit, self._stops(request), glossary=glossary, caller=object()))
         try:
             for segment in segments:
                 pending.append(submit_once(Segment(segment) if isinstance(segment, str) else segment))
@@ -134,9 +136,15 @@ class Translator:
         Segments with the same `caller` queue together, and callers take turns. Cancelling the future stops the work.
         """
         request = Request(to, source, beam=beam, options=options, plans=plans, formality=formality, syntax=syntax)
-        return self._pipeline.submit(
-            Segment(segment) if isinstance(segment, str) else segment, request, glossary, caller
-        )
+        whole = Segment(segment) if isinstance(segment, str) else segment
+        return self._loaded.submit(self._stops(request), whole, glossary, caller)
+
+    @property
+    def _pipeline(self) -> Pipeline:
+        return self._loaded.pipelines([self._bundle])[0]
+
+    def _stops(self, request: Request) -> list[Stop]:
+        return find_route(self._models, replace(request, model=self._named))
 
     def check(self) -> None:
         """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
@@ -144,7 +152,7 @@ class Translator:
 
     def close(self) -> None:
         """Stop the workers. Unfinished translations are cancelled."""
-        self._pipeline.close()
+        self._loaded.close()
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,8 @@ This module imports nothing slow.
 from importlib import resources
 from pathlib import Path
 
-# Part of a bundle's fingerprint and of its key in the cache. Raise it whenever the same checkpoint would give a different bundle.
+# Part of a bundle's fingerprint and of its key in the cache.
+# Raise it whenever the same checkpoint would give a different bundle.
 EXPORTER_VERSION = 3
 
 UPDATE_SUFFIX = ".update.safetensors"

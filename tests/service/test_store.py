@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from phrasewright import InputError, ModelError, UnavailableError
-from phrasewright.service.statuses import TooLargeError, UnknownNameError
+from phrasewright.errors import UnknownNameError
+from phrasewright.service.statuses import TooLargeError
 from phrasewright.service.store import MAX_ENTRIES, Content, GlossaryStore
 from phrasewright.service.web.entries import read_entries
 

@@ -97,15 +97,24 @@ class ListModelsRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ListModelsResponse(_message.Message):
-    __slots__ = ("models", "glossaries")
+    __slots__ = ("models", "glossaries", "glossary_revisions")
+    class GlossaryRevisionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     MODELS_FIELD_NUMBER: _ClassVar[int]
     GLOSSARIES_FIELD_NUMBER: _ClassVar[int]
+    GLOSSARY_REVISIONS_FIELD_NUMBER: _ClassVar[int]
     models: _containers.RepeatedCompositeFieldContainer[Model]
     glossaries: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ...) -> None: ...
+    glossary_revisions: _containers.ScalarMap[str, str]
+    def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ..., glossary_revisions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example")
+    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example", "example_source")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MARKUP_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
@@ -115,6 +124,7 @@ class Segment(_message.Message):
     SYNTAX_FIELD_NUMBER: _ClassVar[int]
     PROTECTED_FIELD_NUMBER: _ClassVar[int]
     EXAMPLE_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLE_SOURCE_FIELD_NUMBER: _ClassVar[int]
     text: str
     markup: Markup
     terms: _containers.RepeatedCompositeFieldContainer[Term]
@@ -124,7 +134,8 @@ class Segment(_message.Message):
     syntax: str
     protected: _containers.RepeatedCompositeFieldContainer[Span]
     example: str
-    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ...) -> None: ...
+    example_source: str
+    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ..., example_source: _Optional[str] = ...) -> None: ...
 
 class StandIn(_message.Message):
     __slots__ = ("offset", "text")
@@ -191,16 +202,14 @@ class Span(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class Model(_message.Message):
-    __slots__ = ("name", "language_pairs", "fingerprint", "aliases")
+    __slots__ = ("name", "language_pairs", "fingerprint")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_PAIRS_FIELD_NUMBER: _ClassVar[int]
     FINGERPRINT_FIELD_NUMBER: _ClassVar[int]
-    ALIASES_FIELD_NUMBER: _ClassVar[int]
     name: str
     language_pairs: _containers.RepeatedCompositeFieldContainer[LanguagePair]
     fingerprint: str
-    aliases: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., language_pairs: _Optional[_Iterable[_Union[LanguagePair, _Mapping]]] = ..., fingerprint: _Optional[str] = ..., aliases: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., language_pairs: _Optional[_Iterable[_Union[LanguagePair, _Mapping]]] = ..., fingerprint: _Optional[str] = ...) -> None: ...
 
 class LanguagePair(_message.Message):
     __slots__ = ("source", "target")

@@ -10,6 +10,7 @@ from phrasewright.bundle import Precision
 from phrasewright.catalog import DEFAULT_MODEL, default_model
 from phrasewright.engine.choice import Device
 from phrasewright.errors import FetchError, InputError, PhrasewrightError
+from phrasewright.running.loaded import DEFAULT_MEGABYTES
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright_client.request import Request
 
@@ -35,6 +36,11 @@ def chosen_model(arguments: argparse.Namespace | Request) -> Iterator[str]:
         raise FetchError(
             f"unknown language, or no network: {DEFAULT_MODEL} cannot translate {pair}; {error}"
         ) from error
+
+
+def add_model_bound(parser: argparse.ArgumentParser) -> None:
+    purpose = "of models loaded at once, in a process (default: %(default)s)"
+    parser.add_argument("--max-model-megabytes", type=positive, default=DEFAULT_MEGABYTES, metavar="N", help=purpose)
 
 
 def add_corpus(parser: argparse.ArgumentParser, count: str = "+") -> None:

@@ -5,7 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-from phrasewright.cli.connection import Connection, add_translation_arguments, glossary_paths, policy_of
+from phrasewright.cli.connection import Connection
+from phrasewright.cli.options import add_translation_arguments, glossary_paths, policy_of
 from phrasewright.errors import InputError
 from phrasewright.files.output import check_outputs, open_output, real
 from phrasewright.files.translated import read_memories

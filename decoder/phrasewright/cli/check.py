@@ -2,12 +2,13 @@
 
 import argparse
 
+from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.cli.arguments import add_engine, add_model
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import ModelError
 from phrasewright.evaluation.verify import TOLERANCES, compare
-from phrasewright.resolve import default_on, resolve_model
+from phrasewright.resolve import resolve_model
 from phrasewright.text.direction import Directions
 
 
@@ -22,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    bundle = resolve_model(
-        arguments.model or default_on(arguments.triton), default_precision(arguments.device, arguments.triton)
-    )
+    bundle = resolve_model(arguments.model or DEFAULT_MODEL, default_precision(arguments.device, arguments.triton))
     manifest = bundle.manifest
     engine = open_engine(bundle, arguments.device, arguments.triton)
     engine.check()

@@ -42,14 +42,12 @@ class RemoteTranslator:
     def offer(self) -> tuple[list[tuple[str, str]], str]:
         """The language pairs of the models that could answer, and what the results depend on."""
         try:
-            models = [
-                model
-                for model in self._client.list_models().models
-                if self._request.model in (None, model.name, *model.aliases)
-            ]
+            catalog = self._client.list_models()
         except ServiceError as error:
             raise PhrasewrightError(f"server {self._server}: {error}") from error
-        identity = repr([model.fingerprint for model in models]) + self._request.fingerprint()
+        models = [model for model in catalog.models if self._request.model in (None, model.name)]
+        terms = catalog.glossary_revisions.get(self._request.glossary or "")
+        identity = repr([[model.fingerprint for model in models], terms]) + self._request.fingerprint()
         return [pair for model in models for pair in model.languages], identity
 
     def submit(self, segment: Segment, glossary: Glossary | None) -> Future[Translation]:

@@ -5,19 +5,18 @@ import asyncio
 import logging
 import re
 import signal
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from phrasewright.bundle import Bundle
 from phrasewright.catalog import DEFAULT_MODEL, default_model
-from phrasewright.cli.arguments import add_engine, add_placeholders, address, positive
+from phrasewright.cli.arguments import add_engine, add_model_bound, add_placeholders, address, positive
 from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.engine.choice import default_precision, usable_cores
-from phrasewright.errors import InputError, UnavailableError
+from phrasewright.errors import InputError
 from phrasewright.language.codes import base_language, likely_source
-from phrasewright.resolve import default_on, resolve_model
+from phrasewright.resolve import resolve_model
 
 log = logging.getLogger("phrasewright")
 
@@ -62,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for each team; 0 stores none (default: %(default)s)",
     )
     add_engine(parser)
+    add_model_bound(parser)
     add_placeholders(parser)
     parser.add_argument("--processes", type=positive, metavar="N", help="search processes (default: one a core, to 4)")
     parser.add_argument("--threads", type=positive, default=1, metavar="N", help="in each process (default: 1)")
@@ -132,12 +132,12 @@ def run(arguments: argparse.Namespace) -> int:
             threads=arguments.threads,
             identifiers=not arguments.no_identifiers,
             patterns=arguments.pattern or [],
+            megabytes=arguments.max_model_megabytes,
         ),
         processes=arguments.processes or min(usable_cores(), 4),
         queue_places=arguments.max_queue,
         drain_seconds=arguments.drain_seconds,
         max_connection_seconds=arguments.max_connection_seconds,
-        follows_triton=bool(arguments.triton and not arguments.model and not arguments.to),
     )
 
     async def serve() -> None:
@@ -154,12 +154,9 @@ def _split_name(text: str) -> tuple[str | None, str]:
 
 def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
     bundles: dict[str, Bundle] = {}
-    default = DEFAULT_MODEL
-    with suppress(UnavailableError):  # the service looks again once Triton is up
-        default = default_on(None if arguments.model else arguments.triton)
     pairs = (pair.rpartition(":") for each in arguments.to or [] for pair in each.replace(",", " ").split())
     models = [*(arguments.model or []), *dict.fromkeys(default_model(source, to) for source, _, to in pairs)]
-    for name, model in map(_split_name, models or [default]):
+    for name, model in map(_split_name, models or [DEFAULT_MODEL]):
         bundle = resolve_model(model, default_precision(arguments.device, arguments.triton))
         name = name or bundle.manifest.name
         if name in bundles:

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from phrasewright.cli.arguments import add_min_confidence
-from phrasewright.cli.connection import Connection, add_connection_arguments
+from phrasewright.cli.connection import Connection
+from phrasewright.cli.options import add_connection_arguments
 from phrasewright.errors import InputError
 from phrasewright.files.decisions import read_decisions
 from phrasewright.files.output import check_outputs, open_output

@@ -14,7 +14,8 @@ from tqdm import tqdm
 
 from phrasewright.bundle import MANIFEST_NAME
 from phrasewright.cli.arguments import add_languages
-from phrasewright.cli.connection import Connection, add_translation_arguments, glossary_paths, policy_of
+from phrasewright.cli.connection import Connection
+from phrasewright.cli.options import add_translation_arguments, glossary_paths, policy_of
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError, placed
 from phrasewright.evaluation.reasons import reasons
@@ -22,6 +23,7 @@ from phrasewright.files import jsonl
 from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.formats.registry import MAX_FILE_BYTES, format_of, read_document, refuse_if_structured
 from phrasewright.files.lines import Line, open_input, read_lines
+from phrasewright.files.memory import beside
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.files.translated import read_memories
 from phrasewright.jobs.review.page import ReviewPage
@@ -160,7 +162,7 @@ class _Translating:
             else:
                 unit = Unit(segment, line.number, syntax=self._policy.syntax)
                 known = memory.find(unit) if memory and not is_jsonl else None
-                steered = replace(segment, example=memory.similar(unit)) if memory and not known else segment
+                steered = beside(segment, memory.similar(unit)) if memory and not known else segment
                 yield line, segment, known.text if known else self._route.submit(steered)
 
     def _written(self, line: Line, segment: Segment, translation: Translation, is_jsonl: bool) -> str:

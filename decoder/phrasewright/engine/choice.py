@@ -10,7 +10,7 @@ from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.native import NativeEngine, runs_natively
 from phrasewright.engine.stateful import StatefulEngine
 from phrasewright.errors import InputError, ModelError
-from phrasewright.search.protocol import Engine
+from phrasewright.search.protocol import Batching, Engine
 
 Device = Literal["cpu", "cuda"]
 
@@ -28,6 +28,9 @@ def usable_cores() -> int:
 
 
 class CheckedEngine(Engine, Protocol):
+    @property
+    def batching(self) -> Batching: ...
+
     def check(self) -> None:
         """Raise unless the engine can take work now."""
 

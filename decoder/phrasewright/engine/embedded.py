@@ -11,7 +11,7 @@ from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.engine.caches import SourceMemory, TokenPool
 from phrasewright.engine.feeds import STEP_OUTPUTS, encoder_feeds, row_feeds
 from phrasewright.errors import ModelError
-from phrasewright.search.protocol import Floats, StepReply, StepRequest
+from phrasewright.search.protocol import Batching, Floats, StepReply, StepRequest
 
 
 def load_graph(
@@ -43,6 +43,7 @@ class EmbeddedEngine:
 
     def __init__(self, bundle: Bundle, threads: int = 1) -> None:
         self.manifest = bundle.manifest
+        self.batching = Batching.padded(bundle.manifest.precision)
         graphs = bundle.manifest.graphs
         self.encoder = load_graph(bundle, graphs.encoder, threads)
         self.step = load_graph(bundle, graphs.step_in_place, threads)

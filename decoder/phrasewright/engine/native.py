@@ -10,7 +10,7 @@ from phrasewright.bundle import Bundle, native_twin
 from phrasewright.engine.embedded import edited_manifest, load_graph
 from phrasewright.engine.feeds import STEP_OUTPUTS, encoder_feeds
 from phrasewright.engine.pools import END, OWN, Pool
-from phrasewright.search.protocol import Floats, StepReply, StepRequest
+from phrasewright.search.protocol import Batching, Floats, StepReply, StepRequest
 
 
 def operator_library() -> str | None:
@@ -25,6 +25,8 @@ def runs_natively(bundle: Bundle) -> bool:
 
 class NativeEngine:
     """Several threads may each run a batch on one engine; they share its weights."""
+
+    batching = Batching(tokens=2000, pads=False)
 
     def __init__(self, bundle: Bundle) -> None:
         self.manifest, graphs = bundle.manifest, bundle.manifest.graphs

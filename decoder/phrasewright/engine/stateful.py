@@ -8,14 +8,16 @@ from onnxruntime import OrtValue
 from phrasewright.bundle import Bundle
 from phrasewright.engine.embedded import load_graph
 from phrasewright.engine.feeds import STEP_OUTPUTS, Feeds, StatefulFeeds, encoder_feeds, no_joining_memory
-from phrasewright.search.protocol import StepReply, StepRequest
+from phrasewright.search.protocol import Batching, StepReply, StepRequest
 
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 class StatefulEngine:
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
-        self.manifest, self.device = bundle.manifest, device
+        self.manifest = bundle.manifest
+        self.device = device
+        self.batching = Batching.padded(bundle.manifest.precision)
         graphs = bundle.manifest.graphs
         self.encoder, self.step, self.empty = (
             load_graph(bundle, graph, provider=_PROVIDERS[device])

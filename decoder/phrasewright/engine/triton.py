@@ -12,7 +12,7 @@ from phrasewright.bundle import Manifest
 from phrasewright.engine.feeds import STEP_OUTPUTS, Feeds, StatefulFeeds, encoder_feeds, no_joining_memory
 from phrasewright.engine.trace_context import TRACEPARENT
 from phrasewright.errors import ModelError, UnavailableError
-from phrasewright.search.protocol import StepReply, StepRequest
+from phrasewright.search.protocol import Batching, StepReply, StepRequest
 
 # Half of what the step model's configuration allows. Beyond that, Triton makes a sequence wait with no error.
 MAX_SEQUENCES = 64
@@ -32,23 +32,13 @@ _TRANSIENT_STATUSES = ("UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED", "NOT_FOU
 _TRANSIENT_MESSAGES = ("START flag", "unknown model", "not ready", "is not healthy", "is stopping")
 
 
-def held_models(address: str) -> list[str]:
-    with triton.InferenceServerClient(address, channel_args=_CHANNEL) as client:
-        try:
-            if not client.is_server_ready(client_timeout=_QUERY_SECONDS):
-                raise UnavailableError(f"Triton at {address} is not ready")
-            index = client.get_model_repository_index(client_timeout=_QUERY_SECONDS)
-        except InferenceServerException as error:
-            raise UnavailableError(f"Triton at {address} is unavailable: {error.message()}") from error
-    return [model.name for model in index.models if model.state == "READY"]
-
-
 class TritonEngine:
     def __init__(self, manifest: Manifest, address: str, max_sequences: int = MAX_SEQUENCES) -> None:
         self.manifest, self.address = manifest, address
         self.client = triton.InferenceServerClient(address, channel_args=_CHANNEL)
         self.open_sequences = threading.BoundedSemaphore(max_sequences)
         self.checked = False
+        self.batching = Batching.padded(manifest.precision)
 
     def check(self) -> None:
         """Raise unless the server is up and holds this very bundle, with its planner."""

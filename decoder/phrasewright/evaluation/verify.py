@@ -8,6 +8,7 @@ import numpy as np
 
 from phrasewright.bundle import Precision
 from phrasewright.search.batch import Batch
+from phrasewright.search.beam import Beam
 from phrasewright.search.planning import Codes
 from phrasewright.search.protocol import Decoding, Engine, Floats, StepReply, StepRequest
 from phrasewright.search.settings import Settings
@@ -48,7 +49,7 @@ def compare(engine: Engine, reference: Engine, direction: Direction, codes: Code
     sentences = [
         sentence for text in _TEXTS for sentence in prepare(Segment(text, "html"), [], lexer, direction).sentences
     ]
-    waiting = [sentence.beam(Settings(codes=codes)) for sentence in sentences]
+    waiting = [Beam(sentence.source, sentence.direction.vocabulary, Settings(codes=codes)) for sentence in sentences]
     with closing(_Comparing(engine.open(), reference.open())) as decoding:
         batch, step = Batch(decoding), 0
         while waiting or len(batch):

@@ -6,6 +6,7 @@ Texts are compared without their inline codes' spelling, so that a TMX file can 
 import html
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import NATIVE_CODE
 from phrasewright.text.read.tags import Tag, scan_tags
-from phrasewright_client.segments import Markup
+from phrasewright_client.segments import Markup, Segment
 
 _OPENING, _CLOSING = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
 _WORDS = re.compile(r"\b\w{2,5}")  # a word's first letters, so that its forms are found together
@@ -28,6 +29,17 @@ _LEAST_SIMILARITY = 55
 _MOST_CANDIDATES = 2000
 
 Rank = tuple[float, ...]  # the lowest goes first
+
+
+class Example(NamedTuple):
+    source: str
+    translation: str
+
+
+def beside(segment: Segment, example: Example | None) -> Segment:
+    if example is None:
+        return segment
+    return replace(segment, example=example.translation, example_source=example.source)
 
 
 class _Inline(NamedTuple):
@@ -141,18 +153,22 @@ class Memory:
                 return Target(text, known.is_reviewed)
         return None
 
-    def similar(self, unit: Unit) -> str:
-        """The translation of the most similar source, in the unit's markup and without its codes, or nothing."""
+    def similar(self, unit: Unit) -> Example | None:
+        """The most similar source and its translation, in the unit's markup and without their codes."""
         text = " ".join(_dissect(unit.segment.text, unit.segment.markup)[0]).lower()
         if len(text) > MAX_EXAMPLE_CHARACTERS:
-            return ""
+            return None
         candidates = {index: self._sources[index] for index in self._candidates(text)}
         ranked = process.extract(
             text, candidates, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_LEAST_SIMILARITY
         )
-        known = next((each for key, _, _ in ranked if (each := self._known[key]).is_reviewed), None)
-        example = "".join(known.stretches) if known else ""
-        return example if unit.segment.markup == "text" else html.escape(example, quote=False)
+        key = next((key for key, _, _ in ranked if self._known[key].is_reviewed), None)
+        if key is None:
+            return None
+        texts = re.sub("\0.", "", key.partition("\1")[0]), "".join(self._known[key].stretches)
+        if unit.segment.markup == "text":
+            return Example(*texts)
+        return Example(*(html.escape(text, quote=False) for text in texts))
 
     def _candidates(self, text: str) -> list[int]:
         """Those that share its rarest words, so that the work does not grow with the memory."""

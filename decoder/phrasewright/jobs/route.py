@@ -1,5 +1,6 @@
 """The way into one target language, through a model in this process or on a server."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,10 +23,4 @@ class Route:
     def key(self, segment: Segment) -> str:
         """Only the terms that could match count, so a changed glossary leaves other segments alone."""
         terms = self.glossary.terms_for(segment) if self.glossary else segment.terms
-        fields = self.identity, segment.text, segment.markup, list(map(list, terms)), list(map(list, segment.stand_ins))
-        # A later field counts only when it is set, so that earlier journals stay valid.
-        later = {name: value for name, value in vars(segment).items() if value and name not in _FIRST_FIELDS}
-        return digest((ascii(fields) + ascii(later) * bool(later)).encode())
-
-
-_FIRST_FIELDS = ("text", "markup", "terms", "stand_ins")
+        return digest(json.dumps([self.identity, vars(segment) | {"terms": terms}]).encode())

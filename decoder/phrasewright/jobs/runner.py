@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from phrasewright.errors import InputError
-from phrasewright.files.memory import problem_with
 from phrasewright.jobs.batch.journal import Journal
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.work import Work
@@ -44,10 +43,8 @@ class Runner:
             if run.failure:
                 break
             if run.journal:
-                unit = run.work.units[index]
-                run.keys[index] = run.route.key(unit.segment)
-                # An earlier release may have broken a syntax that it did not know.
-                if (known := run.journal.get(run.keys[index])) and not problem_with(unit, known.text):
+                run.keys[index] = run.route.key(segment)
+                if known := run.journal.get(run.keys[index]):
                     run.resumed += 1
                     self._take(run, index, known)
                     continue

@@ -8,7 +8,7 @@ from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.registry import read_document
-from phrasewright.files.memory import Memory, problem_with
+from phrasewright.files.memory import Example, Memory, beside, problem_with
 from phrasewright.files.merging import with_only
 from phrasewright.language.codes import base_language
 from phrasewright_client.segments import Segment, Translation
@@ -53,7 +53,7 @@ class Work:
             self.outcomes[index] = unit.error or (memory.find(unit) if memory else None)
             if not self.outcomes[index]:
                 syntax = unit.segment.syntax or unit.syntax
-                yield index, replace(unit.segment, syntax=syntax, example=self.example(index))
+                yield index, beside(replace(unit.segment, syntax=syntax), self.example(index))
 
     def wants(self, index: int) -> bool:
         unit = self.units[index]
@@ -61,8 +61,8 @@ class Work:
             return True
         return not unit.is_reviewed and bool(problem_with(unit, unit.existing, tags=False))  # also a tool's guess
 
-    def example(self, index: int) -> str:
-        return self._policy.memory.similar(self.units[index]) if self._policy.memory else ""
+    def example(self, index: int) -> Example | None:
+        return self._policy.memory.similar(self.units[index]) if self._policy.memory else None
 
     def take(self, index: int, result: Translation | InputError) -> None:
         """With a least confidence, only what falls short of it is marked for review, or else is left out."""

@@ -50,7 +50,7 @@ def fitting_pairs(pairs: Sequence[LanguagePair], source: str | None, target: str
     """The closest variant of the target comes first. ANY_LANGUAGE is replaced by the target asked for."""
     found = [pair for pair in pairs if _fits(pair.target, target) and (not source or _fits(pair.source, source))]
     if len(found) > 1:
-        found.sort(key=lambda pair: _distance(target, pair.target))
+        found.sort(key=lambda pair: distance(target, pair.target))
     return [
         pair.model_copy(update={"target": base_language(target)}) if pair.target == ANY_LANGUAGE else pair
         for pair in found
@@ -82,7 +82,7 @@ def relabelled(label: str, to: str) -> str:
 
 def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
     variants = [code for code in offered if base_language(code) == base_language(asked)]
-    return min(variants, key=lambda code: _distance(asked, code), default=None)
+    return min(variants, key=lambda code: distance(asked, code), default=None)
 
 
 def language_name(code: str) -> str:
@@ -147,7 +147,7 @@ def _fits(offered: str, asked: str) -> bool:
     return is_language_code(asked) and base_language(offered) in (ANY_LANGUAGE, base_language(standard_tag(asked)))
 
 
-def _distance(asked: str, offered: str) -> tuple[int, ...]:
+def distance(asked: str, offered: str) -> tuple[int, ...]:
     """Among equals, a script goes before the bare language, which is rare in such models' training text."""
     try:
         tag = langcodes.get(offered)

@@ -1,23 +1,30 @@
-"""Which language a text is in, by py3langid."""
+"""Which language a text is in: by py3langid's letter sequences and, for a short label, by word lists too."""
 
+import math
 import re
 from collections.abc import Collection
-from functools import cache
-from typing import Any
+
+from phrasewright.language.attested import lemma_of
 
 _LONGEST = 5000  # characters that are read
 _CODES = re.compile(r"<[^<>]*>|\{[^{}]*\}|%\w|&\w+;|\S+://\S+")
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+_MOST_WORDS_OF_A_LABEL = 4
+# Each list takes about a second to load, so only those of the usual sources are asked.
+_WITH_LISTS = ("en", "de", "fr", "ro", "es", "it", "pt", "nl")
+_KNOWN_WORD = 8.0  # what a listed word adds to a language's log-probability
 
 
 def detect(text: str, among: Collection[str] = ()) -> tuple[str, float]:
     """The likeliest language, among those given if it knows any of them, and its probability."""
-    ranked = _identifier().rank(_CODES.sub(" ", text[:_LONGEST]))
-    language, probability = next((each for each in ranked if each[0] in among), ranked[0])
-    return str(language), float(probability)
+    import py3langid  # slow to import
+
+    text = _CODES.sub(" ", text[:_LONGEST])
+    scores = {str(language): float(score) for language, score in py3langid.rank(text)}
+    scores = {language: score for language, score in scores.items() if language in among} or scores
+    words = re.findall(r"[^\W\d_]{2,}", text)
+    if len(words) <= _MOST_WORDS_OF_A_LABEL:
+        for language in scores.keys() & _WITH_LISTS:
+            known = sum(bool(lemma_of(word, language) or lemma_of(word.lower(), language)) for word in words)
+            scores[language] += _KNOWN_WORD * known
+    best = max(scores, key=scores.__getitem__)
+    return best, 1 / sum(math.exp(score - scores[best]) for score in scores.values())

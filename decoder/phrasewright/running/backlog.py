@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from itertools import accumulate, takewhile
 
-from phrasewright.running.tickets import Search
+from phrasewright.running.driver import Queued
 
 # A long queue leaves this share of a batch free, so that small calls can join at once.
 _SHARE_FOR_SMALL_CALLS = 0.2
@@ -17,23 +17,23 @@ _SORTED_TOGETHER = 4096
 class Backlog:
     def __init__(self, capacity: int, engine_pads: bool = True) -> None:
         self._capacity, self._engine_pads = capacity, engine_pads
-        self._queues: OrderedDict[Hashable, list[Search]] = OrderedDict()
+        self._queues: OrderedDict[Hashable, list[Queued]] = OrderedDict()
 
     def __bool__(self) -> bool:
         return bool(self._queues)
 
-    def add(self, caller: Hashable, searches: list[Search], first: bool) -> None:
+    def add(self, caller: Hashable, searches: list[Queued], first: bool) -> None:
         queue = self._queues.setdefault(caller, [])
         place = 0 if first else len(queue)
         queue[place:place] = searches
         for search in searches:
             search.from_backlog = False
 
-    def drain(self) -> list[Search]:
+    def drain(self) -> list[Queued]:
         queues, self._queues = self._queues, OrderedDict()
         return [search for queue in queues.values() for search in queue]
 
-    def take(self, running: Sequence[Search]) -> list[Search]:
+    def take(self, running: Sequence[Queued]) -> list[Queued]:
         """A caller whose whole queue fits joins at once. Long queues take turns.
 
         Where the engine pads, a turn is a whole batch, since sentences that start together and are alike in length
@@ -58,7 +58,7 @@ class Backlog:
             taken += self._take_oldest(passed_over[0], room)
         return [search for search in taken if not search.ticket.future.done()]
 
-    def _take_oldest(self, caller: Hashable, room: int) -> list[Search]:
+    def _take_oldest(self, caller: Hashable, room: int) -> list[Queued]:
         queue = self._queues.pop(caller)
         costs = accumulate(search.cost for search in queue)
         count = max(sum(1 for _ in takewhile(room.__ge__, costs)), 1)
@@ -68,10 +68,10 @@ class Backlog:
             self._queues[caller] = queue
         return taken
 
-    def _take_similar(self, caller: Hashable, room: int) -> list[Search]:
+    def _take_similar(self, caller: Hashable, room: int) -> list[Queued]:
         """Cut the caller's queue into batches by length, and take the one with its oldest sentence, to keep order."""
         queue = self._queues.pop(caller)
-        head, taken, cost = queue[:_SORTED_TOGETHER], list[Search](), 0
+        head, taken, cost = queue[:_SORTED_TOGETHER], list[Queued](), 0
         for search in sorted(head, key=lambda search: search.cost):
             if cost + search.cost > room and taken:
                 if head[0] in taken:

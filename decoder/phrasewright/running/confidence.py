@@ -1,11 +1,15 @@
 """How sure a translation is: the search's own evidence, weighed by a logistic model that `calibrate` fits."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from phrasewright.text.atoms import Kind
 from phrasewright.text.encode.sentence import Sentence
-from phrasewright_client.segments import Translation
+from phrasewright_client.segments import Segment, Translation
+
+_TAG = re.compile(r"<[^<>]*>|\{[^{}]*\}")
 
 
 def evidence(sentences: Sequence[Sentence], texts: Sequence[str], translations: Sequence[Translation]) -> list[float]:
@@ -62,3 +66,17 @@ def evidence(sentences: Sequence[Sentence], texts: Sequence[str], translations: 
 def confidence(found: Sequence[float], weights: Sequence[float]) -> float:
     odds = sum(value * weight for value, weight in zip(found, weights, strict=False))
     return 1 / (1 + math.exp(-max(min(odds, 30), -30)))
+
+
+def is_mostly_unread(segment: Segment, translation: Translation, carries: Callable[[str], bool]) -> bool:
+    """Letters that the model's vocabulary lacks are copied. Markup, terms and protected text were not to be read."""
+    if segment.text.isascii():
+        return False
+    text = list(segment.text)
+    for start, end in segment.protected:
+        text[start:end] = " " * (end - start)
+    spans = [link.source for link in translation.alignment if link.source and link.kind not in ("placeholder", "term")]
+    words = _TAG.sub("", " ".join("".join(text[start:end]) for start, end in spans))
+    letters = Counter(filter(str.isalpha, words))
+    unread = sum(count for letter, count in letters.items() if not carries(letter))
+    return unread > letters.total() / 2

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from phrasewright.errors import InputError
-from phrasewright.running.confidence import confidence, evidence
-from phrasewright.running.tickets import Again
+from phrasewright.running.confidence import confidence, evidence, is_mostly_unread
 from phrasewright.search.planning import plan_name
 from phrasewright.text.direction import Direction
 from phrasewright.text.encode.segment import Prepared, prepare
@@ -38,19 +37,21 @@ class Passage:
         check_text(segment.text)
         self._warnings: list[str] = []
         self.evidence: list[float] = []  # of the last translation that was written
-        self._is_planned = bool(request.plans or request.plan or segment.plan)
-        self._request, self._lexer = request, lexer
+        self.plan = (segment.plan or request.plan).strip()
+        self.is_planned = bool(request.plans or self.plan)
+        self._segment = segment
+        self._request = request
+        self._lexer = lexer
         self._direction = self._with_formality(direction, segment.formality)
         try:
-            self._syntax = syntax_named(segment.syntax or request.syntax)
+            self.syntax = syntax_named(segment.syntax or request.syntax)
         except InputError as error:
             self._warnings.append(str(error))
-            self._syntax = syntax_named(request.syntax)
+            self.syntax = syntax_named(request.syntax)
         self._glossaries = [Glossary(segment.terms), glossary or Glossary()]
-        self._message = Message(segment, self._syntax, direction.target_language, request.reading)
+        self._message = Message(segment, self.syntax, direction.target_language, request.reading)
         self._parts = self._prepare(self._message, self._direction, self._glossaries)
-        if segment.example and len(segment.example) <= MAX_EXAMPLE_CHARACTERS and "example" in direction.controls:
-            self._show_example(Segment(segment.example, segment.markup))
+        self.shows_example = self._show_example()
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -66,22 +67,20 @@ class Passage:
         names = [plan_name(each.result.plan) for each in searched if each.result and each.result.plan]
         self.evidence = evidence(searched, [part.text for part in self._parts], translations) if searched else []
         # A planning variant scores otherwise than the model that the weights were fitted on.
-        weights = () if self._is_planned else self._direction.confidence
-        sure = None if not weights else confidence(self.evidence, weights) if searched else 1.0
-        return replace(whole, plan=" ".join(names), warnings=(*self._warnings, *whole.warnings), confidence=sure)
+        weights = () if self.is_planned else self._direction.confidence
+        warnings = [*self._warnings, *whole.warnings]
+        sure = None
+        if weights:
+            sure = confidence(self.evidence, weights) if searched else 1.0
+        if is_mostly_unread(self._segment, whole, self._direction.source.carries):
+            warnings.append("the model cannot read most of this text's script, so it is copied; is --from right?")
+            sure = sure and 0.0
+        return replace(whole, plan=" ".join(names), warnings=tuple(warnings), confidence=sure)
 
-    def finish(self, is_last_try: bool = False) -> Translation | Again:
-        """A translation whose codes do not read back is searched again, with them all in the source's order."""
-        translation = self.write(self.sentences)
-        if not isinstance(translation, str):
-            return replace(translation, alternatives=(translation,)) if self._request.plans else translation
-        if is_last_try:
-            raise InputError(f"no translation was found that is valid as {self._syntax.name}: {translation}")
-        choices = [sentence.choice for sentence in self.sentences]
+    def make_rigid(self) -> None:
+        """From now on, all codes keep the source's order."""
         self._parts = self._prepare(self._message, self._direction, self._glossaries, is_rigid=True)
-        for sentence, choice in zip(self.sentences, choices, strict=True):
-            sentence.choice = choice
-        return Again(self.sentences, lambda: self.finish(is_last_try=True))
+        self._show_example()
 
     def _prepare(
         self, message: Message, direction: Direction, glossaries: Sequence[Glossary], is_rigid: bool = False
@@ -101,15 +100,20 @@ class Passage:
             return direction
         return direction.informal() if formality == "informal" else direction
 
-    def _show_example(self, example: Segment) -> None:
+    def _show_example(self) -> bool:
         """Sentence by sentence, so only where the two divide alike."""
+        example = self._segment.example
+        if not 0 < len(example) <= MAX_EXAMPLE_CHARACTERS or "example" not in self._direction.controls:
+            return False
         try:
-            check_text(example.text)
-            message = Message(example, self._syntax, self._direction.target_language)
-            theirs = [
-                each for part in self._prepare(message, self._direction.backwards(), []) for each in part.sentences
-            ]
+            check_text(example)
+            message = Message(Segment(example, self._segment.markup), self.syntax, self._direction.target_language)
+            parts = self._prepare(message, self._direction.backwards(), [])
         except InputError:
-            return  # it was only a hint
-        for ours, other in zip(self.sentences, theirs, strict=True) if len(theirs) == len(self.sentences) else ():
+            return False  # it was only a hint
+        theirs = [sentence for part in parts for sentence in part.sentences]
+        if len(theirs) != len(self.sentences):
+            return False
+        for ours, other in zip(self.sentences, theirs, strict=True):
             ours.follow(other.source.ids[:-1])
+        return True

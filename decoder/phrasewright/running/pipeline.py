@@ -1,18 +1,18 @@
-"""A segment's way from its string to its translation. `Translator`, the commands and the service all use this."""
+"""One loaded model: what reads segments for it, its engines, and the scheduler that batches its searches."""
 
 import logging
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, get_args
 
-from phrasewright.bundle import NATIVE_GRAPH, Bundle
+from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import CheckedEngine, usable_cores
-from phrasewright.engine.native import NativeEngine
 from phrasewright.errors import InputError
-from phrasewright.running.alternatives import BestPlans, check_plans, planner_codes, read_plans, with_alternatives
+from phrasewright.running.driver import Queued
 from phrasewright.running.passage import Passage
+from phrasewright.running.plans import check_plans, planner_codes
 from phrasewright.running.scheduler import Scheduler
 from phrasewright.search.settings import Settings
 from phrasewright.text.direction import Directions
@@ -25,9 +25,6 @@ from phrasewright_client.segments import Formality, OptionSources, Segment, Tran
 log = logging.getLogger("phrasewright")
 
 MAX_BEAM = 32
-_BATCH_TOKENS = 1100
-_NATIVE_BATCH_TOKENS = 2000
-_GPU_BATCH_TOKENS = 8000
 
 
 class Pipeline:
@@ -52,10 +49,7 @@ class Pipeline:
         self._loader = ThreadPoolExecutor(1)
         planned = replace(bundle, manifest=bundle.manifest.planned())
         self._planning_engine = cache(partial(self._loader.submit, open_engine, planned))
-        pads = not isinstance(engine, NativeEngine)
-        padded_capacity = _GPU_BATCH_TOKENS if bundle.manifest.precision == "float16" else _BATCH_TOKENS
-        capacity = padded_capacity if pads else _NATIVE_BATCH_TOKENS
-        self._scheduler = Scheduler(threads or min(usable_cores(), 8), capacity, pads)
+        self._scheduler = Scheduler(threads or min(usable_cores(), 8), engine.batching)
 
     @property
     def languages(self) -> list[tuple[str, str]]:
@@ -63,51 +57,25 @@ class Pipeline:
 
     def identity(self, request: Request) -> str:
         """Differs wherever the result may: with the bundle, its tables included, and with the request."""
-        manifest = self.bundle.manifest
-        unused = None if request.plans or request.plan else manifest.planner and manifest.planner.variant
-        files = [name for name in manifest.sha256 if not unused or unused.triton_prefix not in name]
-        digests = sorted(manifest.sha256[name] for name in files if not name.endswith(NATIVE_GRAPH))
-        return repr(digests) + request.fingerprint(*self._own_settings)
+        return repr(sorted(self.bundle.manifest.sha256.values())) + request.fingerprint(*self._own_settings)
 
-    def submit(
-        self, segment: Segment, request: Request, glossary: Glossary | None = None, caller: Hashable = None
-    ) -> Future[Translation]:
-        """A bad request raises here; a bad segment fails its future."""
-        self._scheduler.check_open()
-        settings = search_settings(self.bundle, request, self.settings)
+    def read(self, segment: Segment, request: Request, glossary: Glossary | None) -> Passage:
         direction = self._directions.get(request.source, request.to, request.options)
-        try:
-            passage = Passage(segment, request, glossary, self._lexer, direction)
-            sentences, plan = passage.sentences, (segment.plan or request.plan).strip()
-            if request.plans or plan:
-                settings = replace(settings, codes=planner_codes(self.bundle, request.source, request.to))
-            if settings.codes and plan:
-                for sentence, choice in zip(sentences, read_plans(plan, settings.codes, len(sentences)), strict=True):
-                    sentence.choice = choice
-        except InputError as error:
-            return failed(error)
-        engine = self._planning_engine() if settings.codes and not self.bundle.manifest.own_codes else self._engine
-        if not request.plans or plan:
-            return self._scheduler.submit(engine, sentences, settings, passage.finish, caller or object())
-        searches = [BestPlans(sentence, request.plans, settings, direction.target_language) for sentence in sentences]
-        problems = [problem for search in searches for problem in search.problems]
-        finish = partial(with_alternatives, searches, passage.write)
-        return self._scheduler.submit(engine, problems, settings, finish, caller or object())
+        return Passage(segment, request, glossary, self._lexer, direction)
 
-    def with_evidence(self, segment: Segment, request: Request) -> Future[tuple[Translation, list[float]]]:
-        """For fitting confidence."""
-        try:
-            passage = Passage(segment, request, None, self._lexer, self._directions.get(request.source, request.to))
-        except InputError as error:
-            return failed(error)
+    def settings_for(self, request: Request, is_planned: bool) -> Settings:
         settings = search_settings(self.bundle, request, self.settings)
+        if is_planned:
+            return replace(settings, codes=planner_codes(self.bundle, request.source, request.to))
+        return settings
 
-        def finish() -> tuple[Translation, list[float]]:
-            if isinstance(translation := passage.write(passage.sentences), str):
-                raise InputError(translation)
-            return translation, passage.evidence
+    def start(self, searches: list[Queued], first: bool) -> None:
+        """They are all of one journey's step, and so for one engine."""
+        needs_variant = searches[0].search.settings.codes and not self.bundle.manifest.own_codes
+        self._scheduler.submit(self._planning_engine() if needs_variant else self._engine, searches, first)
 
-        return self._scheduler.submit(self._engine, passage.sentences, settings, finish, self)
+    def check_open(self) -> None:
+        self._scheduler.check_open()
 
     def check(self) -> None:
         self._scheduler.check_open()

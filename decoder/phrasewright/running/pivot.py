@@ -1,8 +1,6 @@
-"""Translates through English with two models, and composes their alignments."""
+"""A translation through English: what each of the two models is given, and how their results are composed."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 
 from phrasewright.text.edits import Span
@@ -11,44 +9,19 @@ from phrasewright_client.segments import Link, Segment, Translation
 
 PIVOT = "en"
 
-Start = Callable[[Segment], Future[Translation]]
-
 
 def legs(request: Request) -> tuple[Request, Request]:
     return replace(request, to=PIVOT, formality=None, plans=0, plan=""), replace(request, source=PIVOT)
 
 
-def through_english(first: Start, second: Start, segment: Segment) -> Future[Translation]:
-    """`first` has the glossary. It writes each term's final target, which `second` then keeps as it is."""
-    is_valid = isinstance(segment, Segment)
-    into = first(replace(segment, formality="", plan="", example="") if is_valid else segment)
-    whole: Future[Translation] = Future()
-    running = [into]
-
-    def abandon(_: object) -> None:
-        if whole.cancelled():
-            whole.set_running_or_notify_cancel()
-            running[-1].cancel()
-
-    def go_on(done: Future[Translation]) -> None:
-        with suppress(InvalidStateError):
-            try:
-                if done.cancelled() or whole.cancelled():
-                    whole.cancel()
-                elif done is into:
-                    running.append(second(_in_english(segment, into.result())))
-                    running[-1].add_done_callback(go_on)
-                else:
-                    whole.set_result(_composed(segment.text, into.result(), done.result()))
-            except Exception as error:  # the caller must hear of it
-                whole.set_exception(error)
-
-    whole.add_done_callback(abandon)
-    into.add_done_callback(go_on)
-    return whole
+def for_first_leg(segment: Segment) -> Segment:
+    """What concerns the final language waits for the second leg."""
+    if not isinstance(segment, Segment):
+        return segment  # to be refused
+    return replace(segment, formality="", plan="", example="", example_source="")
 
 
-def _in_english(segment: Segment, english: Translation) -> Segment:
+def in_english(segment: Segment, english: Translation) -> Segment:
     placed = [(link.source, link.target, link.kind) for link in english.alignment if link.source and link.target]
     terms = {english.text[slice(*target)] for _, target, kind in placed if kind == "term"}
 
@@ -60,13 +33,16 @@ def _in_english(segment: Segment, english: Translation) -> Segment:
     return replace(
         segment,
         text=english.text,
+        example=""
+        if segment.example_source
+        else segment.example,  # its source is not in English, so nothing can guard it
         terms=[(term, term, "exact") for term in sorted(terms)],
         stand_ins=[(place, shown) for offset, shown in segment.stand_ins for place in moved(offset)],
         protected=[(place, place + end - start) for start, end in segment.protected for place in moved(start)],
     )
 
 
-def _composed(source: str, first: Translation, second: Translation) -> Translation:
+def composed(source: str, first: Translation, second: Translation) -> Translation:
     def whole(each: Translation) -> Translation:
         return replace(
             each,

@@ -4,7 +4,7 @@ import atexit
 import os
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -13,48 +13,39 @@ from typing import Any
 from phrasewright.engine.trace_context import TRACEPARENT
 from phrasewright.errors import PhrasewrightError, UnavailableError
 from phrasewright.running.backlog import Backlog
+from phrasewright.running.driver import Queued
 from phrasewright.running.lanes import Caller, Lane, Turns
-from phrasewright.running.tickets import Again, Problem, Search, Ticket
 from phrasewright.search.batch import Batch
-from phrasewright.search.beam import Beam
-from phrasewright.search.protocol import Engine
-from phrasewright.search.settings import Settings
+from phrasewright.search.beam import Beam, Result
+from phrasewright.search.protocol import Batching, Engine
 
 # While the engine is unavailable, a lost batch is decoded again from its start, this often and for this long.
 _RETRY_SECONDS = 0.2
 PATIENCE_SECONDS = 20.0
-_MOST_RUNS = 4  # on one thread, since each holds a batch's caches
+_MOST_BATCHES = 4  # on one thread, since each holds a batch's caches
 
 _Key = tuple[Engine, Lane]
 
 
-class _Run:
-    """One running batch."""
-
+class _RunningBatch:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self.searches: dict[Beam, Search] = {}
+        self.engine = engine
+        self.searches: dict[Beam, Queued] = {}
         self._batch: Batch | None = None
 
-    def step(self, joining: Sequence[Search]) -> list[tuple[Search, bool]]:
-        """The searches that ended, each with whether it wants another. If this raises, `searches` has all the lost."""
+    def step(self, joining: Sequence[Queued]) -> list[tuple[Queued, Result]]:
+        """The searches that ended. If this raises, `searches` has all the lost."""
         beams = []
-        for search in joining:
-            with search.ticket.failing_alone():
-                beams.append(search.problem.beam(search.ticket.settings))
-                self.searches[beams[-1]] = search
+        for queued in joining:
+            with queued.ticket.failing_alone():
+                beams.append(queued.search.beam())
+                self.searches[beams[-1]] = queued
         if not self.searches:
             return []
         if self._batch is None:
-            self._decoding = self._engine.open()
+            self._decoding = self.engine.open()
             self._batch = Batch(self._decoding)
-        ended = []
-        for beam in self._batch.step(beams):
-            search = self.searches.pop(beam)
-            with search.ticket.failing_alone():
-                assert beam.result
-                ended.append((search, not search.problem.take(beam.result)))
-        return ended
+        return [(self.searches.pop(beam), beam.result) for beam in self._batch.step(beams) if beam.result]
 
     def drop_settled(self) -> None:
         for beam in [beam for beam, search in self.searches.items() if search.ticket.future.done()]:
@@ -62,20 +53,20 @@ class _Run:
             if self._batch is not None:
                 self._batch.drop(beam)
 
-    def close(self) -> list[Search]:
+    def close(self) -> list[Queued]:
         """Gives up those that are under way. The next step opens a new batch."""
-        lost, self.searches, was_open, self._batch = list(self.searches.values()), {}, self._batch is not None, None
-        if was_open:
+        lost = list(self.searches.values())
+        self.searches = {}
+        if self._batch is not None:
+            self._batch = None
             with suppress(Exception):  # their callers hear of the first fault
                 self._decoding.close()
         return lost
 
 
 class Scheduler:
-    """`capacity` is a batch's size in source tokens. Cancelling a future stops its work at the next step."""
-
-    def __init__(self, workers: int, capacity: int, engine_pads: bool = True) -> None:
-        self._new_backlog = partial(Backlog, capacity, engine_pads)
+    def __init__(self, workers: int, batching: Batching) -> None:
+        self._new_backlog = partial(Backlog, batching.tokens, batching.pads)
         self._changed = threading.Condition()
         self._backlogs: dict[_Key, Backlog] = {}
         self._closed = False
@@ -92,19 +83,14 @@ class Scheduler:
         if self._closed:
             raise PhrasewrightError("the translator is closed")
 
-    def submit(
-        self,
-        engine: Future[Any],
-        problems: Sequence[Problem],
-        settings: Settings,
-        finish: Callable[[], Any],
-        caller: Hashable,
-    ) -> Future[Any]:
-        """`engine` may still be loading. The result is that of `finish`, unless it gives an `Again`."""
-        self.check_open()
-        ticket = Ticket(engine, caller, settings)
-        engine.add_done_callback(partial(self._begin, ticket, Again(problems, finish)))
-        return ticket.future
+    def submit(self, engine: Future[Any], searches: list[Queued], first: bool) -> None:
+        """They are one ticket's. `engine` may still be loading."""
+
+        def queue(_: object) -> None:
+            with searches[0].ticket.failing_alone():
+                self._queue(engine.result(), searches, first)
+
+        engine.add_done_callback(queue)
 
     def close(self) -> None:
         if os.getpid() != self._process:
@@ -120,50 +106,51 @@ class Scheduler:
             if thread is not threading.current_thread():
                 thread.join()
 
-    def _begin(self, ticket: Ticket, work: Again, _: object = None) -> None:
-        with ticket.failing_alone():
-            ticket.engine.result()
-            ticket.finish, ticket.unfinished = work.finish, len(work.problems)
-            if work.problems:
-                self._queue(ticket, [Search.of(ticket, problem) for problem in work.problems])
-            else:
-                self._finish(ticket)
-
-    def _queue(self, ticket: Ticket, searches: list[Search], first: bool = False) -> None:
+    def _queue(self, engine: Engine, searches: list[Queued], first: bool) -> None:
+        ticket = searches[0].ticket
         with self._changed:
             if not self._closed:
                 lane = ticket.caller.lane if isinstance(ticket.caller, Caller) else Lane()
-                backlog = self._backlogs.setdefault((ticket.engine.result(), lane), self._new_backlog())
+                backlog = self._backlogs.setdefault((engine, lane), self._new_backlog())
                 backlog.add(ticket.caller, searches, first)
                 self._changed.notify()
                 return
         ticket.future.cancel()
 
     def _work(self) -> None:
-        runs: dict[_Key, _Run] = {}
+        batches: dict[_Key, _RunningBatch] = {}
         turns = Turns[_Key]()
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._closed or runs or any(self._backlogs.values()))
+                self._changed.wait_for(lambda: self._closed or batches or any(self._backlogs.values()))
                 if self._closed:
                     break
-                waiting = [key for key, backlog in self._backlogs.items() if backlog and key not in runs]
-                is_full = len(runs) >= _MOST_RUNS
-                key = turns.next({key: key[1] for key in [*runs, *([] if is_full else waiting)]})
-                run, backlog = runs.get(key) or runs.setdefault(key, _Run(key[0])), self._backlogs[key]
-                run.drop_settled()
-                # While a lane waits for a batch of its own, the others run dry.
-                joining = [] if is_full and waiting else backlog.take(list(run.searches.values()))
-                if backlog or waiting:
-                    self._changed.notify()
-            turns.charge(key, key[1], self._timed_step(run, joining))
-            if not run.searches:
-                runs.pop(key).close()
-        for search in [search for run in runs.values() for search in run.close()]:
+                key, joining = self._next_turn(batches, turns)
+            _, lane = key
+            turns.charge(key, lane, self._timed_step(batches[key], joining))
+            if not batches[key].searches:
+                batches.pop(key).close()
+        for search in [search for batch in batches.values() for search in batch.close()]:
             search.ticket.future.cancel()
 
-    def _timed_step(self, run: _Run, joining: Sequence[Search]) -> float:
-        searches, start = [*run.searches.values(), *joining], time.monotonic()
+    def _next_turn(self, batches: dict[_Key, _RunningBatch], turns: Turns[_Key]) -> tuple[_Key, list[Queued]]:
+        """Whose batch takes a step, and the searches that join it."""
+        waiting = [key for key, backlog in self._backlogs.items() if backlog and key not in batches]
+        is_full = len(batches) >= _MOST_BATCHES
+        candidates = list(batches) if is_full else [*batches, *waiting]
+        key = turns.next({(engine, lane): lane for engine, lane in candidates})
+        if key not in batches:
+            batches[key] = _RunningBatch(key[0])
+        batches[key].drop_settled()
+        backlog = self._backlogs[key]
+        # While a lane waits for a batch of its own, the others run dry.
+        joining = [] if is_full and waiting else backlog.take(list(batches[key].searches.values()))
+        if backlog or waiting:
+            self._changed.notify()
+        return key, joining
+
+    def _timed_step(self, batch: _RunningBatch, joining: Sequence[Queued]) -> float:
+        searches, start = [*batch.searches.values(), *joining], time.monotonic()
         callers = [search.ticket.caller for search in searches if isinstance(search.ticket.caller, Caller)]
         # A step serves several calls, but has one parent.
         TRACEPARENT.set(next((caller.traceparent for caller in callers if caller.traceparent), ""))
@@ -175,59 +162,43 @@ class Scheduler:
             for caller in callers:
                 caller.seconds += share
 
-        self._step(run, joining, charge_callers)
+        self._step(batch, joining, charge_callers)
         return time.monotonic() - start
 
-    def _step(self, run: _Run, joining: Sequence[Search], stepped: Callable[[], None] = lambda: None) -> None:
+    def _step(
+        self, batch: _RunningBatch, joining: Sequence[Queued], stepped: Callable[[], None] = lambda: None
+    ) -> None:
         try:
-            ended = run.step(joining)
+            ended = batch.step(joining)
         except UnavailableError as error:
-            self._retry(run.close(), error)
+            self._retry(batch.engine, batch.close(), error)
         except Exception as error:  # the callers must hear of it, and the worker must live on
-            self._find_culprit(run, run.close(), error)
+            self._find_culprit(batch, batch.close(), error)
         else:
             stepped()
-            for search, wants_another in ended:
+            for search, result in ended:
                 self._failing_since = None
-                if wants_another:
-                    self._queue(search.ticket, [search], first=True)
-                else:
-                    self._count_down(search.ticket)
+                search.ticket.take(search.place, result)
 
-    def _find_culprit(self, run: _Run, lost: list[Search], error: Exception) -> None:
+    def _find_culprit(self, batch: _RunningBatch, lost: list[Queued], error: Exception) -> None:
         """Each is searched again alone, so that one sentence's fault does not fail its neighbours."""
         if len(lost) == 1:
             lost[0].ticket.fail(error)
             return
         for search in lost:
-            self._step(run, [] if search.ticket.future.done() else [search])
-            while run.searches and not self._closed:
-                self._step(run, [])
-                run.drop_settled()
-            for unfinished in run.close():
+            self._step(batch, [] if search.ticket.future.done() else [search])
+            while batch.searches and not self._closed:
+                self._step(batch, [])
+                batch.drop_settled()
+            for unfinished in batch.close():
                 unfinished.ticket.future.cancel()
 
-    def _retry(self, lost: list[Search], error: UnavailableError) -> None:
+    def _retry(self, engine: Engine, lost: list[Queued], error: UnavailableError) -> None:
         now = time.monotonic()
         since = self._failing_since = self._failing_since or now
         for search in lost:
             if now - max(since, search.ticket.submitted) < PATIENCE_SECONDS:
-                self._queue(search.ticket, [search], first=True)
+                self._queue(engine, [search], first=True)
             else:
                 search.ticket.fail(error)
         time.sleep(_RETRY_SECONDS)
-
-    def _count_down(self, ticket: Ticket) -> None:
-        with self._changed:
-            ticket.unfinished -= 1
-            if ticket.unfinished:
-                return
-        self._finish(ticket)
-
-    def _finish(self, ticket: Ticket) -> None:
-        with ticket.failing_alone():
-            value = ticket.finish()
-            if isinstance(value, Again):
-                self._begin(ticket, value)
-            else:
-                ticket.future.set_result(value)

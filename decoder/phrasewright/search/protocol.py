@@ -5,7 +5,7 @@ R is the number of rows (hypotheses), S of sentences, N of joining sentences and
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,18 @@ class StepReply:
     wanted_scores: Floats  # [R, W or more]
     attention: Floats  # [R, 2, L]
     empty: Floats | None  # [N, L] each joining source token's probability of having no translation
+
+
+class Batching(NamedTuple):
+    """How an engine is best fed."""
+
+    tokens: int  # of the sources in a batch
+    pads: bool = True  # its sentences to one length
+
+    @classmethod
+    def padded(cls, precision: str) -> "Batching":
+        """A float16 bundle is for a GPU."""
+        return cls(8000 if precision == "float16" else 1100)
 
 
 class Decoding(Protocol):

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from phrasewright.running.lanes import Caller, Lane
-from phrasewright.service.messages import Done, Routed
+from phrasewright.service.messages import Done, Outcome, Routed
 from phrasewright.service.metrics import Metrics
 from phrasewright.service.pool import Pool
 from phrasewright.service.shares import SMALL_CALL_PLACES, Shares
 from phrasewright.service.visit import Visit
-from phrasewright_client import wire
-from phrasewright_client.v1 import translation_pb2 as pb
+from phrasewright_client.segments import Segment
 
 # How many of one call's segments are with the search processes at a time.
 WINDOW = 512
@@ -28,13 +27,13 @@ class Dispatcher:
         self._pool, self._metrics, self._shares = pool, metrics, Shares(places)
 
     def start(
-        self, route: Routed, segments: Sequence[pb.Segment], visit: Visit, is_bulk: bool = False
-    ) -> asyncio.Task[pb.TranslateResponse]:
+        self, route: Routed, segments: Sequence[Segment], visit: Visit, is_bulk: bool = False
+    ) -> asyncio.Task[list[Outcome]]:
         """Raises at once if it is not admitted. Cancelling the task stops the work."""
         identity, characters = visit.identity, sum(len(segment.text) for segment in segments)
         visit.model, visit.fingerprint = route.model, route.fingerprint
         visit.glossary = route.request.glossary or " ".join(glossary_id for glossary_id, _ in route.stored)
-        needed = max(route.request.plans, 1) * sum(1 + segment.ByteSize() // _BYTES_PER_PLACE for segment in segments)
+        needed = max(route.request.plans, 1) * sum(1 + _size(segment) // _BYTES_PER_PLACE for segment in segments)
         places = self._shares.admit(identity, needed, characters)
         visit.segments += len(segments)
         visit.characters += characters
@@ -52,22 +51,30 @@ class Dispatcher:
         return task
 
     async def _translate(
-        self, route: Routed, segments: Sequence[pb.Segment], visit: Visit, caller: Caller
-    ) -> pb.TranslateResponse:
-        response = pb.TranslateResponse(model=route.model, model_fingerprint=route.fingerprint)
-        waiting, running = iter(segments), deque[asyncio.Future[Done]]()
+        self, route: Routed, segments: Sequence[Segment], visit: Visit, caller: Caller
+    ) -> list[Outcome]:
+        outcomes = []
+        waiting = iter(segments)
+        running: deque[asyncio.Future[Done]] = deque()
         try:
             for answered in segments:
                 for segment in itertools.islice(waiting, WINDOW - len(running)):
-                    running.append(self._pool.submit(caller, route, wire.read_segment(segment)))
+                    running.append(self._pool.submit(caller, route, segment))
                 done = await running.popleft()
                 visit.add_cost(done.first_step, done.engine_seconds)
-                response.results.append(result := pb.Result.FromString(done.result))
-                self._metrics.add_result(route.model, caller.lane.team, len(answered.text), result)
-            return response
+                outcomes.append(done.outcome)
+                self._metrics.add_outcome(route.model, caller.lane.team, len(answered.text), done.outcome)
+            return outcomes
         finally:
             for future in running:
                 abandon(future)
+
+
+def _size(segment: Segment) -> int:
+    texts = [segment.text, segment.example, segment.example_source, segment.plan, segment.syntax, segment.formality]
+    texts += [part for term in segment.terms for part in term]
+    texts += [shown for _, shown in segment.stand_ins]
+    return sum(len(text.encode(errors="replace")) + 1 for text in texts) + 4 * len(segment.protected)
 
 
 def abandon(future: "asyncio.Future[Any]") -> None:

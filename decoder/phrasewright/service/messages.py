@@ -5,11 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from phrasewright.engine.choice import Device
+from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.running.lanes import Caller
+from phrasewright.service.statuses import InternalError
 from phrasewright.service.store import GlossaryStore
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
-from phrasewright_client.segments import Segment
+from phrasewright_client.segments import Segment, Translation
+
+# A segment is translated, or is refused, or met a fault of ours.
+Outcome = Translation | InputError | InternalError
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class WorkerConfig:
     threads: int
     identifiers: bool
     patterns: list[str]
+    megabytes: int  # of models that a process holds at once
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ class NewGlossaries:
 @dataclass(frozen=True)
 class Done:
     id: int
-    result: bytes  # a serialized Result
+    outcome: Outcome
     first_step: float | None
     engine_seconds: float
 
@@ -76,8 +82,7 @@ class Failed:
     """The segment was fine, but the engine or the program was not."""
 
     id: int
-    message: str
-    may_retry: bool
+    error: PhrasewrightError
 
 
 @dataclass

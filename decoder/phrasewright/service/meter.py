@@ -31,7 +31,9 @@ class Meter:
 
 class MeteredEngine:
     def __init__(self, engine: CheckedEngine, meter: Meter) -> None:
-        self._engine, self._meter = engine, meter
+        self._engine = engine
+        self._meter = meter
+        self.batching = engine.batching
 
     def check(self) -> None:
         self._engine.check()

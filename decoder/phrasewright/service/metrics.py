@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric, ProcessCollector
 
-from phrasewright.service.messages import ModelUsage
+from phrasewright.service.messages import ModelUsage, Outcome
 from phrasewright.service.tracing import Tracer
 from phrasewright.service.visit import Visit
-from phrasewright_client.v1 import translation_pb2 as pb
+from phrasewright_client.segments import Translation
 
 log = logging.getLogger("phrasewright")
 
@@ -66,11 +66,14 @@ class Metrics:
             self._latency.labels(method, visit.model).observe(time.monotonic() - visit.start)
             log.info("call", extra=visit.fields())
 
-    def add_result(self, model: str, team: str, characters: int, result: pb.Result) -> None:
-        self.characters[team] += (characters := characters * result.HasField("translation"))
+    def add_outcome(self, model: str, team: str, characters: int, outcome: Outcome) -> None:
+        if not isinstance(outcome, Translation):
+            self._segments.labels(model, "refused").inc()
+            return
+        self._segments.labels(model, "translated").inc()
+        self.characters[team] += characters
         self._team_characters.labels(team).inc(characters)
-        self._segments.labels(model, "translated" if result.HasField("translation") else "refused").inc()
-        self._warnings.labels(model).inc(len(result.translation.warnings))
+        self._warnings.labels(model).inc(len(outcome.warnings))
 
     def add_usage(self, usage_by_model: dict[str, ModelUsage]) -> None:
         for model, usage in usage_by_model.items():

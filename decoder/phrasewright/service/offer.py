@@ -5,28 +5,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from phrasewright.bundle import Bundle
-from phrasewright.catalog import DEFAULT_MODEL, EARLIER_DEFAULT
 from phrasewright.errors import InputError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language, fitting_pairs
 from phrasewright.language.detection import detect
-from phrasewright.running.pipeline import search_settings
-from phrasewright.running.pivot import PIVOT, legs
+from phrasewright.running.pivot import PIVOT
+from phrasewright.running.router import FixedModels, find_route
 from phrasewright.service.messages import Routed
 from phrasewright.service.named_glossaries import NamedGlossaries
-from phrasewright.service.statuses import UnknownNameError
 from phrasewright.service.store import MAX_NAME_BYTES, GlossaryStore
+from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import wire
 from phrasewright_client.request import Request
-from phrasewright_client.v1 import translation_pb2 as pb
+from phrasewright_client.segments import Catalog, Model
 
 # Names from a request come back in error messages, which travel in a header of limited size.
 _LONGEST_NAME = 200
-_EARLIER_NAMES = (EARLIER_DEFAULT, "t5-small")
 
 
 class Offer:
     def __init__(self, bundles: dict[str, Bundle], glossaries: NamedGlossaries, store: GlossaryStore) -> None:
-        self._bundles, self.store, self._defaults = bundles, store, glossaries.defaults
+        self._bundles = bundles
+        self._models = FixedModels(bundles)
+        self._defaults = glossaries.defaults
+        self.store = store
         self.glossaries = glossaries.loaded  # those that the search processes have
         pairs = dict.fromkeys(pair for bundle in bundles.values() for pair in bundle.manifest.pairs)
         into, onward = [s for s, t in pairs if t == PIVOT], [t for s, t in pairs if s == PIVOT]
@@ -44,25 +45,14 @@ class Offer:
             raise InputError("target_language is required")
         if segments > wire.MAX_SEGMENTS:
             raise InputError(f"the call has {segments:,} segments; the limit is {wire.MAX_SEGMENTS:,}")
-        model = self._aliases().get(request.model or "", request.model)
-        if model and model not in self._bundles:
-            raise UnknownNameError(f"no model is named {request.model!r}; there are: {', '.join(self._bundles)}")
         if source.lower() == "auto":
             source = await self._detected(request.to, texts)
-        via = None if model else self._via(source, request.to)
-        model = model or self.model_for(PIVOT if via else source, request.to)
-        pair = self._bundles[model].pair(PIVOT if via else source, request.to)
-        checked = replace(
-            request,
-            model=model,
-            source=source if via or pair.source == ANY_LANGUAGE else pair.source,
-            to=pair.target,
-            glossary=None,
-        )
-        route = Routed(checked, self._bundles[model].manifest.fingerprint, via=via)
-        search_settings(self._bundles[model], legs(checked)[1] if via else checked)
-        if via:
-            search_settings(self._bundles[via], legs(checked)[0])
+        *through, last = find_route(self._models, replace(request, source=source or None))
+        pair = last.bundle.pair(last.request.source, request.to)
+        if not through and pair.source != ANY_LANGUAGE:
+            source = pair.source
+        checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None)
+        route = Routed(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
         return await self.with_glossaries(route, team, [request.glossary] if request.glossary else [])
 
     async def with_glossaries(self, route: Routed, team: str, names: Sequence[str], or_default: bool = False) -> Routed:
@@ -94,21 +84,8 @@ class Offer:
             return ""
         return (await asyncio.to_thread(detect, " ".join(texts), sources))[0]
 
-    def _via(self, source: str, target: str) -> str | None:
-        """The model into English, if none has the pair and English connects the two."""
-
-        def having(first: str, second: str) -> list[str]:
-            return [
-                name for name, each in self._bundles.items() if fitting_pairs(each.manifest.languages, first, second)
-            ]
-
-        is_needed = source and base_language(source) != base_language(target) and not having(source, target)
-        return next(iter(having(source, PIVOT)), None) if is_needed and having(PIVOT, target) else None
-
-    def _aliases(self) -> dict[str, str]:
-        """Clients that name the earlier default, as the command or the chart served it, get today's."""
-        heirs = [name for name, bundle in self._bundles.items() if bundle.manifest.name == DEFAULT_MODEL]
-        return {old: heirs[0] for old in _EARLIER_NAMES if heirs and old not in self._bundles}
+    def check_pair(self, source: str, target: str) -> None:
+        find_route(self._models, Request(target, source))
 
     def has_formality(self, target: str, source: str | None = None) -> bool:
         fitting = (fitting_pairs(bundle.manifest.languages, source, target) for bundle in self._bundles.values())
@@ -120,26 +97,18 @@ class Offer:
             is not None
         )
 
-    async def listing(self, team: str) -> pb.ListModelsResponse:
+    async def catalog(self, team: str) -> Catalog:
         stored = await asyncio.to_thread(self.store.of(team).headings)
-        response = pb.ListModelsResponse(glossaries=[*self.glossaries, *(heading.id for heading in stored)])
-        for name, bundle in self._bundles.items():
-            pairs = [pb.LanguagePair(source=source, target=target) for source, target in bundle.manifest.pairs]
-            aliases = [old for old, heir in self._aliases().items() if heir == name]
-            response.models.add(
-                name=name, language_pairs=pairs, fingerprint=bundle.manifest.fingerprint, aliases=aliases
-            )
-        return response
+        revisions = await asyncio.to_thread(_revisions, self.glossaries)
+        # In the order in which a name is looked up, the last first.
+        revisions = {each.name: each.revision for each in stored} | revisions
+        revisions |= {each.name: each.revision for each in stored if each.team == team}
+        revisions |= {each.id: each.revision for each in stored}
+        models = (
+            Model(name, tuple(each.manifest.pairs), each.manifest.fingerprint) for name, each in self._bundles.items()
+        )
+        return Catalog(tuple(models), (*self.glossaries, *(each.id for each in stored)), revisions)
 
-    def model_for(self, source: str, target: str) -> str:
-        by_name = {name: bundle.manifest.languages for name, bundle in self._bundles.items()}
-        fitting = [(name, pair) for name, pairs in by_name.items() for pair in fitting_pairs(pairs, source, target)]
-        offered = ", ".join(dict.fromkeys(f"{p.source} to {p.target}" for pairs in by_name.values() for p in pairs))
-        if not fitting:
-            asked = f"from {source!r} to {target!r}" if source else f"to {target!r}"
-            raise InputError(f"unknown language: no model translates {asked}; there are {offered}")
-        if not source and len({pair.source for _, pair in fitting}) > 1:
-            raise InputError(
-                f"the source language is needed (source_language, source or source_lang); there are {offered}"
-            )
-        return fitting[0][0]
+
+def _revisions(loaded: dict[str, dict[str, Glossary]]) -> dict[str, str]:
+    return {name: "-".join(each._revision for each in by_target.values()) for name, by_target in loaded.items()}

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from phrasewright.errors import ModelError, UnavailableError
+from phrasewright.errors import UnavailableError
 from phrasewright.running.lanes import Caller
 from phrasewright.service.messages import (
     Cancel,
@@ -120,16 +119,6 @@ class Pool:
         for process in self._processes:
             process.send(NewGlossaries(glossaries))
 
-    def restart(self, bundles: dict[str, Path]) -> None:
-        """With other models. Segments under way were meant for the old ones, and their callers may try again."""
-        self._config, old = replace(self._config, bundles=bundles), self._processes
-        self._processes = [_Process(self._config, self._receive, 0) for _ in old]
-        for process in old:
-            process.stop()
-            for pending in process.pending.values():
-                if not pending.future.done():
-                    pending.future.set_exception(UnavailableError("the server has changed its model; try again"))
-
     def _assign(self, pending: _Pending) -> None:
         """Each team's work is spread evenly, since a process shares its time among the teams that it has."""
         team = pending.work.caller.lane.team
@@ -155,7 +144,7 @@ class Pool:
             if isinstance(message, Done):
                 pending.future.set_result(message)
             else:
-                pending.future.set_exception((UnavailableError if message.may_retry else ModelError)(message.message))
+                pending.future.set_exception(message.error)
         elif isinstance(message, UsageReport):
             self._metrics.add_usage(message.usage)
         elif isinstance(message, Health):

@@ -5,7 +5,7 @@ import logging
 import signal
 from collections.abc import Sequence
 from concurrent import futures
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 import grpc
@@ -13,8 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from phrasewright.bundle import Bundle
-from phrasewright.errors import InputError, ModelError, PhrasewrightError
-from phrasewright.resolve import default_on, resolve_model
+from phrasewright.errors import InputError, ModelError
 from phrasewright.service.access import Access
 from phrasewright.service.dispatch import Dispatcher
 from phrasewright.service.messages import WorkerConfig
@@ -38,7 +37,6 @@ log = logging.getLogger("phrasewright")
 SERVICE_NAME = pb.DESCRIPTOR.services_by_name["TranslationService"].full_name
 
 _LIVENESS_SECONDS = 5.0
-_FOLLOW_SECONDS = 1.0
 _FOR_EVER = 2**31 - 1
 _GRPC_OPTIONS = [
     ("grpc.max_receive_message_length", wire.MAX_MESSAGE_BYTES),
@@ -62,7 +60,6 @@ class ServiceConfig:
     queue_places: int
     drain_seconds: float
     max_connection_seconds: int | None
-    follows_triton: bool = False  # no model was named, so it is whichever default Triton holds
 
 
 class Service:
@@ -96,8 +93,6 @@ class Service:
                 addresses["http"] = _with_port(config.http, web.port)
             server, addresses["grpc"] = await self._start_grpc(offer, dispatcher)
             log.info("listening", extra=addresses)
-            if config.follows_triton:
-                stack.callback(asyncio.create_task(self._follow_triton(pool)).cancel)
 
             while not self._stopping.done() and not pool.fatal_problem:
                 await self._changed.wait()
@@ -142,19 +137,6 @@ class Service:
             hang_ups.append(asyncio.Event())
             stack.callback(asyncio.create_task(keep_loaded(each, hang_ups[-1], self._metrics.failing_files)).cancel)
         self._loop.add_signal_handler(signal.SIGHUP, hang_up)
-
-    async def _follow_triton(self, pool: Pool) -> None:
-        """While nothing can be translated, look whether Triton has come up with the other default."""
-        bundles, worker = self._config.bundles, self._config.worker
-        while True:
-            await asyncio.sleep(_FOLLOW_SECONDS)
-            with suppress(PhrasewrightError):
-                if not pool.is_ready and (held := await asyncio.to_thread(default_on, worker.triton)) not in bundles:
-                    bundle = await asyncio.to_thread(resolve_model, held)
-                    log.info("serving the default model that Triton holds", extra={"model": held})
-                    bundles.clear()
-                    bundles[held] = bundle
-                    pool.restart({held: bundle.folder})
 
     def _stop(self) -> None:
         if not self._stopping.done():

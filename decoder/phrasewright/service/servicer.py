@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import grpc
 from grpc import StatusCode
@@ -15,11 +15,12 @@ from grpc import StatusCode
 from phrasewright.errors import InputError, UnavailableError
 from phrasewright.service.access import Access, Identity
 from phrasewright.service.dispatch import WINDOW, Dispatcher, abandon
+from phrasewright.service.messages import Outcome, Routed
 from phrasewright.service.metrics import Metrics
 from phrasewright.service.offer import Offer
 from phrasewright.service.statuses import OverloadedError, RateLimitError, status_of
 from phrasewright.service.visit import Visit
-from phrasewright_client import wire
+from phrasewright_client import Segment, Translation, wire
 from phrasewright_client.v1 import translation_pb2 as pb
 
 log = logging.getLogger("phrasewright")
@@ -33,6 +34,20 @@ def _texts(request: pb.TranslateRequest) -> list[str]:
     return [segment.text for segment in request.segments]
 
 
+def _segments(request: pb.TranslateRequest) -> list[Segment]:
+    return [wire.read_segment(segment) for segment in request.segments]
+
+
+def _response(route: Routed, outcomes: list[Outcome]) -> pb.TranslateResponse:
+    response = pb.TranslateResponse(model=route.model, model_fingerprint=route.fingerprint)
+    for outcome in outcomes:
+        if isinstance(outcome, Translation):
+            response.results.add(translation=wire.translation_message(outcome))
+        else:
+            response.results.add(error=str(outcome))
+    return response
+
+
 class Servicer:
     def __init__(
         self, offer: Offer, dispatcher: Dispatcher, access: Access, metrics: Metrics, stopping: asyncio.Future[None]
@@ -43,7 +58,7 @@ class Servicer:
     async def Translate(self, request: pb.TranslateRequest, context: Context) -> pb.TranslateResponse:
         async with self._call("Translate", context) as visit:
             route = await self._offer.route(wire.read_request(request), visit.identity.team, _texts(request))
-            return await self._dispatcher.start(route, request.segments, visit)
+            return _response(route, await self._dispatcher.start(route, _segments(request), visit))
 
     async def TranslateStream(self, requests: AsyncIterator[pb.TranslateStreamRequest], context: Context) -> None:
         async with self._call("TranslateStream", context) as visit:
@@ -53,7 +68,7 @@ class Servicer:
 
     async def ListModels(self, request: pb.ListModelsRequest, context: Context) -> pb.ListModelsResponse:
         async with self._call("ListModels", context) as visit:
-            return await self._offer.listing(visit.identity.team)
+            return wire.catalog_message(await self._offer.catalog(visit.identity.team))
 
     def _identify(self, context: Context) -> Identity:
         headers = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
@@ -83,6 +98,14 @@ class Servicer:
                 await context.abort(status, message, tuple(trailers.items()))
 
 
+class _Message(NamedTuple):
+    """One that a stream has taken and not answered."""
+
+    task: asyncio.Task[list[Outcome]]
+    route: Routed
+    segments: int
+
+
 class _Stream:
     """Reads ahead as far as a window, and answers in order. What it has taken is answered before any error."""
 
@@ -91,7 +114,7 @@ class _Stream:
     ) -> None:
         self._offer, self._dispatcher, self._context, self._stopping = offer, dispatcher, context, stopping
         self._visit = visit
-        self._running: deque[tuple[asyncio.Task[pb.TranslateResponse], int]] = deque()
+        self._running: deque[_Message] = deque()
         self._segments = 0
 
     async def run(self, identify: Callable[[], Identity]) -> None:
@@ -101,16 +124,16 @@ class _Stream:
                 await self._start(message.batch)
             await self._answer_all()
         finally:
-            for task, _ in self._running:
-                abandon(task)
+            for each in self._running:
+                abandon(each.task)
 
     async def _next_message(self) -> pb.TranslateStreamRequest | None:
         reading = asyncio.ensure_future(self._context.read())
         try:
             while not self._stopping.done() and not reading.done():
                 awaited: list[asyncio.Future[Any]] = [reading, self._stopping]
-                await asyncio.wait(awaited + [task for task, _ in self._running][:1], return_when="FIRST_COMPLETED")
-                while self._running and self._running[0][0].done():
+                await asyncio.wait(awaited + [each.task for each in self._running][:1], return_when="FIRST_COMPLETED")
+                while self._running and self._running[0].task.done():
                     await self._answer_oldest()
             if reading.done() and reading.result() is grpc.aio.EOF:
                 return None
@@ -128,9 +151,9 @@ class _Stream:
         while True:
             try:
                 route = await self._offer.route(wire.read_request(batch), self._visit.identity.team, _texts(batch))
-                task = self._dispatcher.start(route, batch.segments, self._visit, is_bulk=bool(self._running))
-                self._running.append((task, max(len(batch.segments), 1)))
-                self._segments += self._running[-1][1]
+                task = self._dispatcher.start(route, _segments(batch), self._visit, is_bulk=bool(self._running))
+                self._running.append(_Message(task, route, max(len(batch.segments), 1)))
+                self._segments += self._running[-1].segments
                 return
             except RateLimitError as error:  # a stream is only slowed down
                 if not self._running:
@@ -143,9 +166,9 @@ class _Stream:
             await self._answer_oldest()
 
     async def _answer_oldest(self) -> None:
-        task, segments = self._running.popleft()
+        task, route, segments = self._running.popleft()
         self._segments -= segments
-        await self._context.write(pb.TranslateStreamResponse(batch=await task))
+        await self._context.write(pb.TranslateStreamResponse(batch=_response(route, await task)))
 
     async def _answer_all(self) -> None:
         while self._running:

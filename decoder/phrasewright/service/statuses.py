@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from grpc import StatusCode
 
-from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError
+from phrasewright.errors import InputError, PhrasewrightError, UnavailableError, UnknownNameError
 
-INTERNAL_ERROR = "internal error"  # also begins the message of a segment that met one
+INTERNAL_ERROR = "internal error"
+
+
+class InternalError(PhrasewrightError):
+    """A fault of ours, which the log has in full."""
 
 
 class UnauthenticatedError(PhrasewrightError):
     """The call has no valid token."""
-
-
-class UnknownNameError(InputError):
-    """No model or glossary has this name."""
 
 
 class TooLargeError(InputError):
@@ -55,15 +55,15 @@ _STATUSES: dict[type, tuple[StatusCode, int]] = {
     InputError: (StatusCode.INVALID_ARGUMENT, 400),
     QuotaError: (StatusCode.FAILED_PRECONDITION, 456),
     OverloadedError: (StatusCode.RESOURCE_EXHAUSTED, 429),
-    RateLimitError: (StatusCode.RESOURCE_EXHAUSTED, 429),
     ForbiddenError: (StatusCode.PERMISSION_DENIED, 403),
     UnavailableError: (StatusCode.UNAVAILABLE, 503),
-    ModelError: (StatusCode.INTERNAL, 500),
+    PhrasewrightError: (StatusCode.INTERNAL, 500),
 }
 _LONGEST_MESSAGE = 1500  # gRPC sends it in a header
 
 
 def status_of(error: Exception) -> Status:
-    if type(error) not in _STATUSES:
-        return Status(StatusCode.INTERNAL, 500, INTERNAL_ERROR)
-    return Status(*_STATUSES[type(error)], str(error)[:_LONGEST_MESSAGE])
+    for kind in type(error).__mro__:
+        if kind in _STATUSES:
+            return Status(*_STATUSES[kind], str(error)[:_LONGEST_MESSAGE])
+    return Status(StatusCode.INTERNAL, 500, INTERNAL_ERROR)

@@ -18,8 +18,8 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from phrasewright.errors import InputError, ModelError, UnavailableError, first_problem
-from phrasewright.service.statuses import ForbiddenError, QuotaError, TooLargeError, UnknownNameError
+from phrasewright.errors import InputError, ModelError, UnavailableError, UnknownNameError, first_problem
+from phrasewright.service.statuses import ForbiddenError, QuotaError, TooLargeError
 from phrasewright.service.teams import DEFAULT_TEAM
 
 log = logging.getLogger("phrasewright")

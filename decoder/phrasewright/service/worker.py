@@ -15,10 +15,12 @@ from typing import Any
 
 from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import open_engine
-from phrasewright.errors import InputError, PhrasewrightError, UnavailableError
+from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language
+from phrasewright.running.loaded import LoadedModels
 from phrasewright.running.pipeline import Pipeline
-from phrasewright.running.pivot import legs, through_english
+from phrasewright.running.pivot import legs
+from phrasewright.running.router import Stop
 from phrasewright.service.logs import log_as_json
 from phrasewright.service.messages import (
     Cancel,
@@ -27,18 +29,17 @@ from phrasewright.service.messages import (
     Health,
     NewGlossaries,
     Order,
+    Outcome,
     Routed,
     UsageReport,
     WorkerConfig,
 )
 from phrasewright.service.meter import Meter, MeteredEngine
-from phrasewright.service.statuses import INTERNAL_ERROR
+from phrasewright.service.statuses import INTERNAL_ERROR, InternalError
 from phrasewright.service.store import Languages
 from phrasewright.text.terms.glossary import Glossary
-from phrasewright_client import wire
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Segment, Translation
-from phrasewright_client.v1 import translation_pb2 as pb
 
 log = logging.getLogger("phrasewright")
 
@@ -82,15 +83,19 @@ class _Worker:
         self._glossaries = dict(config.glossaries)
         self._loader = ThreadPoolExecutor(1)
         self._meters = {name: Meter() for name in config.bundles}
-        self._pipelines = {name: self._open(name) for name in config.bundles}
+        self._bundles = {name: Bundle.open(folder) for name, folder in config.bundles.items()}
+        self._loaded = LoadedModels(config.megabytes, self._open)
+        for bundle in self._bundles.values():
+            self._loaded.pipelines([bundle])
 
-    def _open(self, name: str) -> Pipeline:
+    def _open(self, bundle: Bundle) -> Pipeline:
         config = self._config
+        meter = next(self._meters[name] for name, each in self._bundles.items() if each.folder == bundle.folder)
 
-        def metered(bundle: Bundle) -> MeteredEngine:
-            return MeteredEngine(open_engine(bundle, config.device, config.triton), self._meters[name])
+        def metered(variant: Bundle) -> MeteredEngine:
+            return MeteredEngine(open_engine(variant, config.device, config.triton), meter)
 
-        return Pipeline(Bundle.open(config.bundles[name]), metered, config.threads, config.identifiers, config.patterns)
+        return Pipeline(bundle, metered, config.threads, config.identifiers, config.patterns)
 
     def run(self) -> None:
         for loop in (self._watch_health, self._report_usage):
@@ -126,12 +131,11 @@ class _Worker:
         future.add_done_callback(partial(self._finish, order))
 
     def _translate(self, order: Order, glossary: Glossary | None) -> Future[Translation]:
-        route, pipeline = order.route, self._pipelines[order.route.model]
-        if not route.via:
-            return pipeline.submit(order.segment, route.request, glossary, order.caller)
-        into, onward = legs(route.request)
-        first = partial(self._pipelines[route.via].submit, request=into, glossary=glossary, caller=order.caller)
-        return through_english(first, partial(pipeline.submit, request=onward, caller=order.caller), order.segment)
+        route = order.route
+        names = [route.via, route.model] if route.via else [route.model]
+        requests = legs(route.request) if route.via else [route.request]
+        stops = [Stop(name, self._bundles[name], request) for name, request in zip(names, requests, strict=True)]
+        return self._loaded.submit(stops, order.segment, glossary, order.caller)
 
     def _stored_glossary(self, route: Routed) -> Future[Glossary]:
         key = route.stored, (base_language(route.languages[0]), base_language(route.languages[1]))
@@ -154,33 +158,37 @@ class _Worker:
         del self._futures[order.id]
         if future.cancelled():
             return
+        outcome: Outcome
         try:
-            result = pb.Result(translation=wire.translation_message(future.result()))
+            outcome = future.result()
         except InputError as error:
-            result = pb.Result(error=str(error))
+            outcome = InputError(str(error))
         except PhrasewrightError as error:
-            self._send(Failed(order.id, str(error), may_retry=isinstance(error, UnavailableError)))
+            self._send(Failed(order.id, error))
             return
         except Exception as error:
             log.exception("a segment met an internal error")
-            result = pb.Result(error=f"{INTERNAL_ERROR} ({type(error).__name__}); the server's log has the place")
-        self._send(Done(order.id, result.SerializeToString(), order.caller.first_step, order.caller.seconds))
+            outcome = InternalError(f"{INTERNAL_ERROR} ({type(error).__name__}); the server's log has the place")
+        self._send(Done(order.id, outcome, order.caller.first_step, order.caller.seconds))
 
     def _watch_health(self) -> None:
         """Healthy means that every model has really translated, since its engine was last seen down."""
         proven = False
         while True:
             try:
-                for pipeline in self._pipelines.values():
-                    pipeline.check()
-                    if not proven:
-                        source, target = pipeline.languages[0]
-                        pipeline.submit(Segment("This is a test."), Request(target, source)).result()
+                self._loaded.check()
+                if not proven:
+                    self._prove()
                 proven, problem = True, None
             except Exception as error:
                 proven, problem = False, str(error)
             self._send(Health(problem))
             time.sleep(_HEALTH_SECONDS)
+
+    def _prove(self) -> None:
+        for name, bundle in self._bundles.items():
+            source, target = bundle.manifest.pairs[0]
+            self._loaded.submit([Stop(name, bundle, Request(target, source))], Segment("This is a test.")).result()
 
     def _report_usage(self) -> None:
         while True:

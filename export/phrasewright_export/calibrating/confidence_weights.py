@@ -14,6 +14,8 @@ from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.files.corpora import Corpus
 from phrasewright.language.codes import base_language
+from phrasewright.running.driver import drive
+from phrasewright.running.journey import Leg, with_evidence
 from phrasewright.running.pipeline import Pipeline
 from phrasewright.search.protocol import Floats
 from phrasewright_client.request import Request
@@ -39,7 +41,7 @@ def fit_confidence(
     rows, is_close, score = [], [], CHRF().sentence_score
     with closing(Pipeline(Bundle.open(scratch / "judged"), EmbeddedEngine)) as pipeline:
         request, pairs = Request(corpus.target, corpus.source, syntax="interface"), corpus.sample(count, _LONGEST_SIDE)
-        futures = [pipeline.with_evidence(Segment(source), request) for source, _ in pairs]
+        futures = [drive(with_evidence(Segment(source), Leg(pipeline, request)), pipeline) for source, _ in pairs]
         for (_, reference), future in zip(pairs, tqdm(futures, "Translating", disable=None, leave=False), strict=True):
             if not isinstance(future.exception(), InputError) and (judged := future.result())[1]:
                 rows.append(judged[1])

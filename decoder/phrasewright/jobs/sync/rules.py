@@ -14,7 +14,7 @@ from phrasewright.jobs.sync.lock import Record, digest
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pair import FilePair, is_blank
 from phrasewright.jobs.sync.similarity import most_similar
-from phrasewright.jobs.sync.wording import gist, source_digest, why_unfit
+from phrasewright.jobs.sync.wording import earlier_spelling, gist, source_digest, why_unfit
 from phrasewright.language.plurals import CATEGORIES, categories
 from phrasewright.text.messages.checking import syntax_error
 
@@ -25,6 +25,9 @@ def fits(record: Record, source: Unit) -> bool:
     """Whether a text is current. A person's stays so through a change that touches no word."""
     if translates(record, source):
         return True
+    if record.source_text is None and not record.is_ours and not source.is_constant:
+        # Format 1 kept only a digest.
+        record = record._replace(source_text=earlier_spelling(source.segment.text, record.source))
     if record.source_text is None or source.is_constant or gist(record.source_text) != gist(source.segment.text):
         return False
     # The case of a variable or of a link matters.

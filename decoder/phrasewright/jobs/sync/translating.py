@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from phrasewright.files.formats.document import Outcome, Target
-from phrasewright.files.memory import Memory
+from phrasewright.files.memory import Example, Memory
 from phrasewright.jobs.sync.authors import Text, record_for
 from phrasewright.jobs.sync.lock import WHOLE_FILE, Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation
+from phrasewright.jobs.sync.wording import earlier_spelling
 from phrasewright.jobs.work import Policy, Work
 from phrasewright_client.segments import Segment, Translation
 
@@ -57,10 +58,17 @@ class PlanWork(Work):
     def _is_first_try(self, index: int) -> bool:
         return self._wanted[index].reason != "again" and self.document.takes_memory
 
-    def example(self, index: int) -> str:
-        operation = self._wanted[index]
-        if operation.old and operation.reason in ("stale", "replaced", "outdated"):
-            return operation.old.text
+    def example(self, index: int) -> Example | None:
+        """The string's own old text, if it is known what that translates. Otherwise it could not be guarded."""
+        old = self._wanted[index].old
+        if old and old.record.source_text and not old.fault and self._is_first_try(index):
+            return Example(old.record.source_text, old.text)
+        if (
+            old
+            and old.record.is_ours
+            and (source := earlier_spelling(self.units[index].segment.text, old.record.source))
+        ):
+            return Example(source, old.text) if self._wanted[index].reason == "stale" else None
         return self._own.similar(self.units[index]) or super().example(index)
 
     def warnings(self) -> Iterator[tuple[int, str]]:

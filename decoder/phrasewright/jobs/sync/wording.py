@@ -61,6 +61,14 @@ def gist(text: str) -> str:
     return re.sub(r" (?=\W)|(?<=\W) ", "", " ".join(text.split()))
 
 
+def earlier_spelling(source: str, wanted: str) -> str | None:
+    """The source that had this digest, if it differed only in case or final punctuation, in a usual way."""
+    bare = source.strip().rstrip(".!:…")
+    cases = dict.fromkeys([bare, bare.lower(), bare.capitalize(), bare.title(), bare[:1].upper() + bare[1:]])
+    spellings = (case + end for case in cases for end in ("", ".", "!", ":", "...", "…"))
+    return next((each for each in spellings if digest(each) == wanted), None)
+
+
 def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", _without_codes(text))
 

@@ -19,17 +19,17 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route as HttpRoute
 from starlette.types import Message
 
-from phrasewright.errors import InputError, ModelError, UnavailableError, first_problem
+from phrasewright.errors import InputError, UnavailableError, first_problem
 from phrasewright.service.access import Access
 from phrasewright.service.dispatch import Dispatcher, abandon
 from phrasewright.service.messages import Routed
 from phrasewright.service.metrics import Metrics
 from phrasewright.service.offer import Offer
-from phrasewright.service.statuses import INTERNAL_ERROR, OverloadedError, TooLargeError, status_of
+from phrasewright.service.statuses import OverloadedError, TooLargeError, status_of
 from phrasewright.service.visit import Visit
 from phrasewright.service.web.uploads import MAX_UPLOAD_BYTES, Upload, Uploads
 from phrasewright.text.terms.glossary import Glossary
-from phrasewright_client import Segment, SegmentError, Translation, wire
+from phrasewright_client import Segment, Translation, wire
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Term
 
@@ -126,13 +126,12 @@ class Call:
         """One bad segment fails the call, and is called `name` in the message."""
         if len(segments) > wire.MAX_SEGMENTS:
             raise TooLargeError(f"the request has {len(segments):,} texts; the limit is {wire.MAX_SEGMENTS:,}")
-        task = self.backend.dispatcher.start(route, list(map(wire.segment_message, segments)), self.visit)
+        task = self.backend.dispatcher.start(route, segments, self.visit)
         await self._wait_for(task)
         translations = []
-        for index, outcome in enumerate(map(wire.read_result, task.result().results)):
-            if isinstance(outcome, SegmentError):
-                kind = ModelError if str(outcome).startswith(INTERNAL_ERROR) else InputError
-                raise kind(f"{name}[{index}]: {outcome}" if len(segments) > 1 else f"{name}: {outcome}")
+        for index, outcome in enumerate(task.result()):
+            if not isinstance(outcome, Translation):
+                raise type(outcome)(f"{name}[{index}]: {outcome}" if len(segments) > 1 else f"{name}: {outcome}")
             translations.append(outcome)
         return translations
 

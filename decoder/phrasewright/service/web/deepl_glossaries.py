@@ -9,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, Field
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from phrasewright.errors import InputError
+from phrasewright.errors import InputError, UnknownNameError
 from phrasewright.language.codes import base_language
 from phrasewright.service.offer import Offer
-from phrasewright.service.statuses import UnauthenticatedError, UnknownNameError
+from phrasewright.service.statuses import UnauthenticatedError
 from phrasewright.service.store import Content, Dictionaries, GlossaryStore, Heading, Languages
 from phrasewright.service.web.calls import Api, Call, Handler
 from phrasewright.service.web.entries import read_entries
@@ -55,7 +55,7 @@ def language_pairs(offer: Offer) -> list[Languages]:
 def _read(call: Call, dictionaries: list[_Dictionary]) -> Dictionaries:
     read: Dictionaries = {}
     for each in dictionaries:
-        call.backend.offer.model_for(*each.pair)
+        call.backend.offer.check_pair(*each.pair)
         if each.pair in read:
             raise InputError("dictionaries: two are from {} to {}".format(*each.pair))
         read[each.pair] = read_entries(each.entries, each.entries_format, each.pair)

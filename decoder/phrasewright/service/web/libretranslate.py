@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from phrasewright.language.codes import language_name
 from phrasewright.language.detection import detect
-from phrasewright.running.alternatives import MAX_PLANS
+from phrasewright.running.plans import MAX_PLANS
 from phrasewright.service.web.calls import Api, Backend, Call
 from phrasewright_client import Segment
 from phrasewright_client.request import Request

@@ -18,7 +18,7 @@ from phrasewright.files.formats.registry import SUFFIXES
 from phrasewright.jobs.review.page import page_parts
 from phrasewright.jobs.review.rows import cells
 from phrasewright.language.codes import language_name
-from phrasewright.running.alternatives import MAX_PLANS
+from phrasewright.running.plans import MAX_PLANS
 from phrasewright.service.web.calls import Api, Backend, Call
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Markup, Segment, Term, Translation

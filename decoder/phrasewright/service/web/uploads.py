@@ -11,16 +11,16 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
-from phrasewright.errors import InputError, PhrasewrightError, placed
+from phrasewright.errors import InputError, PhrasewrightError, UnknownNameError, placed
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import SUFFIXES, format_of, read_document
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.service.dispatch import Dispatcher
 from phrasewright.service.messages import Routed
-from phrasewright.service.statuses import INTERNAL_ERROR, OverloadedError, TooLargeError, UnknownNameError
+from phrasewright.service.statuses import INTERNAL_ERROR, InternalError, OverloadedError, TooLargeError
 from phrasewright.service.visit import Visit
 from phrasewright.text.terms.glossary import Glossary
-from phrasewright_client import Segment, SegmentError, wire
+from phrasewright_client import Segment
 
 log = logging.getLogger("phrasewright")
 
@@ -146,12 +146,14 @@ class Uploads:
     async def _translate_some(
         self, work: Work, requests: list[tuple[int, Segment]], route: Routed, visit: Visit
     ) -> None:
-        messages = [wire.segment_message(segment) for _, segment in requests]
+        segments = [segment for _, segment in requests]
         while True:
             try:
-                response = await self._dispatcher.start(route, messages, visit, is_bulk=True)
+                outcomes = await self._dispatcher.start(route, segments, visit, is_bulk=True)
                 break
             except OverloadedError as error:
                 await asyncio.sleep(error.seconds)
-        for (index, _), outcome in zip(requests, map(wire.read_result, response.results), strict=True):
-            work.take(index, InputError(str(outcome)) if isinstance(outcome, SegmentError) else outcome)
+        for (index, _), outcome in zip(requests, outcomes, strict=True):
+            if isinstance(outcome, InternalError):
+                raise outcome
+            work.take(index, outcome)

@@ -10,7 +10,7 @@ from phrasewright.search.source import Option, Source, Symbol
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import capitalized, opens_in_capitals
 from phrasewright.text.direction import Direction
-from phrasewright.text.encode.retelling import Retelling
+from phrasewright.text.encode.remedy import Remedy
 from phrasewright.text.encode.table_options import TableOptions
 from phrasewright.text.terms.inflection import TargetForms
 
@@ -25,10 +25,8 @@ _POSITIONAL_CHAIN, _TAG_CHAIN, _TWIN_CHAIN = 1, 2, 4
 
 
 class SourceBuilder:
-    def __init__(
-        self, atoms: list[Atom], direction: Direction, respelled: dict[Atom, str], retelling: Retelling
-    ) -> None:
-        self._retelling = retelling
+    def __init__(self, atoms: list[Atom], direction: Direction, respelled: dict[Atom, str], remedy: Remedy) -> None:
+        self._remedy = remedy
         self._atoms, self._direction = atoms, direction
         self._first_word = next(atom for atom in atoms if atom.kind in WORDS)
         self._banned: set[int] = set()
@@ -37,7 +35,7 @@ class SourceBuilder:
         self._forms: dict[int, TargetForms] = {}
         self._shown = [
             self._force(position, atom)
-            if atom.kind is Kind.FIXED or atom in retelling.forced
+            if atom.kind is Kind.FIXED or atom in remedy.forced
             else respelled.get(atom, atom.text.replace("…", "..."))
             for position, atom in enumerate(atoms)
         ]
@@ -45,13 +43,13 @@ class SourceBuilder:
     def shown_for_fixed(self) -> dict[Atom, str]:
         return {atom: shown for atom, shown in zip(self._atoms, self._shown, strict=True) if atom.kind is Kind.FIXED}
 
-    def build(self, gaps: list[list[Atom]], keeps_tag_order: bool, example: Sequence[int], banned: set[int]) -> Source:
+    def build(self, gaps: list[list[Atom]], keeps_tag_order: bool, example: Sequence[int]) -> Source:
         ids = [*example, *self._direction.prefix]
-        self._banned |= banned
+        self._banned |= self._remedy.banned
         tokens: dict[int, range] = {}
         for spaced, positions in self._chunks(gaps):
             self._encode(spaced, positions, ids, tokens)
-        if self._retelling.echoed:
+        if self._remedy.discourages_echo:
             self._discourage_echo(ids, tokens)
         table = TableOptions(self._atoms, self._direction.table) if self._direction.table else None
         if table and self._direction.table_only:
@@ -175,7 +173,7 @@ class SourceBuilder:
         if atom.stand_in != "itself" or not all(0 < len(text) <= longest for text in folded):
             shown = self._stand_in(atom)
             folded = [shown] * len(folded)
-        elif atom.targets and not atom.shown and atom not in self._retelling.shown_as_target:
+        elif atom.targets and not atom.shown and atom not in self._remedy.shown_as_target:
             shown = self._direction.source.fold(atom.text) or folded[0]
         else:
             shown = folded[-1 if atom is self._first_word else 0]

@@ -1,5 +1,6 @@
 """A glossary's entries."""
 
+import hashlib
 import unicodedata
 from collections.abc import Iterable
 
@@ -53,6 +54,12 @@ class Glossary:
 
     def __len__(self) -> int:
         return len(self._targets) + len(self._forbidden)
+
+    @property
+    def _revision(self) -> str:
+        """It differs whenever the entries do."""
+        entries = list(self._targets.items()), list(self._forbidden.items()), sorted(self._exact)
+        return hashlib.sha256(ascii(entries).encode()).hexdigest()[:16]
 
     def add(self, source: str, target: str, *, exact: bool = False, forbidden: bool = False) -> None:
         if not isinstance(source, str) or not isinstance(target, str):

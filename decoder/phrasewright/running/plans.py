@@ -1,9 +1,7 @@
-"""A segment's searches under a planning model: with given plans, or with each sentence's best few."""
+"""Plans as users write them, and the choice among a sentence's translations under its likeliest plans."""
 
 import re
-import threading
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -12,10 +10,8 @@ from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
 from phrasewright.language.address import address_of
 from phrasewright.language.attested import exists, has_word_list
-from phrasewright.search.beam import Beam, Result
 from phrasewright.search.planning import Codes, Plan, plan_name
 from phrasewright.search.settings import Settings
-from phrasewright.search.source import Source
 from phrasewright.text.encode.sentence import Sentence
 from phrasewright.text.read.words import word_tokens
 from phrasewright_client.segments import Translation
@@ -56,25 +52,31 @@ def read_plans(text: str, codes: Codes, sentences: int) -> list[Plan]:
     return plans if len(plans) == sentences else plans[:1] * sentences
 
 
-class BestPlans:
-    """Searches a sentence's plans, the likeliest first, until `count` have given translations worth offering."""
+class Candidates:
+    """One sentence's translations under its plans, the likeliest first, until `count` are worth offering."""
 
-    def __init__(self, sentence: Sentence, count: int, settings: Settings, language: str) -> None:
+    def __init__(self, count: int, settings: Settings) -> None:
         assert settings.codes
-        self._language = language
-        self._sentence, self._count, self._settings, self._ranks = sentence, count, settings, settings.codes.ranks
-        self._lock = threading.Lock()
+        self._count = count
+        self._settings = settings
+        self._ranks = settings.codes.ranks
         self._searched: list[Sentence] = []  # by rank
-        self._running = min(count, self._ranks)
-        self.problems = [_Lane(self, self._next()) for _ in range(self._running)]
 
-    def after_search(self) -> Sentence | None:
-        """The next to search, if one is needed. Only the last lane goes on, so that timing cannot change the result."""
-        with self._lock:
-            if self._running == 1 and len(self._searched) < self._ranks and self._needs_more():
-                return self._next()
-            self._running -= 1
-            return None
+    def next_ranks(self) -> range:
+        """Those to search now. None, once there are enough."""
+        done = len(self._searched)
+        if not done:
+            return range(min(self._count, self._ranks))
+        if done < self._ranks and self._needs_more():
+            return range(done, done + 1)
+        return range(0)
+
+    def add(self, searched: Sequence[Sentence]) -> None:
+        self._searched += searched
+
+    @property
+    def _language(self) -> str:
+        return self._searched[0].direction.target_language
 
     def best_first(self) -> list[Sentence]:
         def merit(sentence: Sentence) -> float:
@@ -88,12 +90,6 @@ class BestPlans:
         good, others = self._sift()
         is_patient = len(self._searched) < _SEARCHES_FOR_EACH * self._count
         return len(good if is_patient else good + others) < self._count
-
-    def _next(self) -> Sentence:
-        sentence = copy(self._sentence)
-        sentence.choice = len(self._searched)
-        self._searched.append(sentence)
-        return sentence
 
     def _sift(self) -> tuple[list[Sentence], list[Sentence]]:
         """The distinct translations: those that are sound and really differ, and the passable rest, best first.
@@ -124,27 +120,9 @@ class BestPlans:
         return has_word_list(self._language) and not all(exists(word, self._language) for word in new)
 
     def _changes_the_address(self, draft: "_Draft", likeliest: "_Draft") -> bool:
-        source = " ".join(atom.text for atom in self._sentence.symbols)
+        source = " ".join(atom.text for atom in self._searched[0].symbols)
         own, usual = (address_of(source, " ".join(each.spelled), self._language) for each in (draft, likeliest))
-        return own not in (None, usual, self._sentence.direction.formality)
-
-
-class _Lane:
-    """To the scheduler, one sentence that may ask to be searched again."""
-
-    def __init__(self, plans: BestPlans, sentence: Sentence) -> None:
-        self._plans, self._sentence = plans, sentence
-        self.source: Source = sentence.source
-
-    def beam(self, settings: Settings) -> Beam:
-        return self._sentence.beam(settings)
-
-    def take(self, result: Result) -> bool:
-        if not self._sentence.take(result):
-            return False
-        following = self._plans.after_search()
-        self._sentence = following or self._sentence
-        return following is None
+        return own not in (None, usual, self._searched[0].direction.formality)
 
 
 class _Draft(NamedTuple):
@@ -173,7 +151,7 @@ def _differ_in_several(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def with_alternatives(
-    searches: Sequence[BestPlans], write: Callable[[Sequence[Sentence]], Translation | str]
+    searches: Sequence[Candidates], write: Callable[[Sequence[Sentence]], Translation | str]
 ) -> Translation:
     """The nth alternative has each sentence's nth best, or its best where it has fewer."""
     ranked = [search.best_first() for search in searches]

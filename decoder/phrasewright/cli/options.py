@@ -1,0 +1,71 @@
+"""The options that `translate`, `batch` and `sync` share."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from phrasewright.cli.arguments import (
+    add_engine,
+    add_min_confidence,
+    add_model,
+    add_model_bound,
+    add_placeholders,
+    address,
+    positive,
+    syntax,
+)
+from phrasewright.cli.remote import add_server_arguments
+from phrasewright.files.formats.registry import FORMATS
+from phrasewright.jobs.work import Policy
+from phrasewright_client.request import split_formality
+from phrasewright_client.segments import Formality, Markup, OptionSources
+
+
+def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", type=str.lower, choices=FORMATS, help="(default: by each file's extension)")
+    parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), help="of lines of text (default: text)")
+    parser.add_argument(
+        "--glossary", metavar="FILE", help="CSV, TSV, xlsx or TBX; {lang} stands for the target language"
+    )
+    parser.add_argument("--plans", type=positive, default=0, metavar="N", help="alternatives that differ in structure")
+    parser.add_argument("--plan", default="", metavar="CODES", help="force this structure, such as 3-1")
+    parser.add_argument("--formality", type=str.lower, choices=get_args(Formality), help="(default: formal)")
+    parser.add_argument("--syntax", type=syntax, default="", metavar="NAME", help="of messages (default: by the file)")
+    add_min_confidence(parser)
+    parser.add_argument("--retranslate", action="store_true", help="replace the translations that a file has")
+    parser.add_argument(
+        "--memory",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help=(
+            "earlier translations: a bilingual file, a folder of them, or a source file and then its target; repeatable"
+        ),
+    )
+    parser.add_argument("--report", metavar="PAGE.html", help="write a page for reviewing the translations")
+    add_connection_arguments(parser)
+
+
+def add_connection_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--via", metavar="MODEL", help="translates into English, from which --model goes on")
+    add_model_bound(parser)
+    parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
+    parser.add_argument("--beam", type=positive, default=4, metavar="N", help="hypotheses kept (default: 4)")
+    add_placeholders(parser)
+    parser.add_argument("--threads", type=positive, metavar="N", help="batches run at once (default: one a core, to 8)")
+    add_engine(parser)
+    parser.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
+    add_server_arguments(parser)
+
+
+def policy_of(arguments: argparse.Namespace) -> Policy:
+    return Policy(arguments.retranslate, None, arguments.syntax, arguments.min_confidence)
+
+
+def glossary_paths(arguments: argparse.Namespace, languages: Sequence[str]) -> list[Path]:
+    return [
+        Path(arguments.glossary.replace("{lang}", split_formality(to)[0])) for to in languages if arguments.glossary
+    ]

@@ -1,0 +1,142 @@
+"""A segment's journey from its string to its checked translation. The whole policy is here, and no I/O.
+
+Each function yields the searches that it needs and is sent their results. `driver.py` does the rest.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+from phrasewright.errors import InputError
+from phrasewright.running import borrowing, pivot, retries
+from phrasewright.running.passage import Passage
+from phrasewright.running.plans import Candidates, read_plans, with_alternatives
+from phrasewright.running.searches import Journey, Search, together
+from phrasewright.search.settings import Settings
+from phrasewright.text.encode.sentence import Sentence
+from phrasewright.text.terms.glossary import Glossary
+from phrasewright_client.request import Request
+from phrasewright_client.segments import Segment, Translation
+
+
+class Model(Protocol):
+    def read(self, segment: Segment, request: Request, glossary: Glossary | None) -> Passage: ...
+
+    def settings_for(self, request: Request, is_planned: bool) -> Settings: ...
+
+
+class Leg(NamedTuple):
+    model: Model
+    request: Request
+
+
+def journey(segment: Segment, glossary: Glossary | None, legs: Sequence[Leg]) -> Journey[Translation]:
+    """With two legs it goes through English. The first writes each term's final target, which the second keeps."""
+    if len(legs) == 1:
+        return (yield from _following_its_example(segment, glossary, legs[0]))
+    english = yield from _following_its_example(pivot.for_first_leg(segment), glossary, legs[0])
+    final = yield from _following_its_example(pivot.in_english(segment, english), None, legs[1])
+    return pivot.composed(segment.text, english, final)
+
+
+def _following_its_example(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:
+    """A similar text's translation lends its wording, but never the words for what this source does not say."""
+    passage = leg.model.read(segment, leg.request, glossary)
+    translation = yield from _translated(passage, leg)
+    known, example = segment.example_source, segment.example
+    if not passage.shows_example or not known:
+        return translation
+    if gone := borrowing.words_gone(known, segment.text):
+        unsupported = yield from _unsupported_words(segment, gone, leg)
+        if borrowing.borrows(translation.text, unsupported):
+            example = borrowing.without(example, unsupported)
+            passage = leg.model.read(replace(segment, example=example), leg.request, glossary)
+            translation = yield from _translated(passage, leg)
+    if passage.shows_example and borrowing.ignores_new_words(segment.text, known, example, translation):
+        passage = leg.model.read(replace(segment, example=""), leg.request, glossary)
+        translation = yield from _translated(passage, leg)
+    return translation
+
+
+def _unsupported_words(segment: Segment, gone: set[str], leg: Leg) -> Journey[set[str]]:
+    """Beside its own translation the model repeats that, and so aligns it with its source."""
+    known = Segment(segment.example_source, segment.markup, syntax=segment.syntax, formality=segment.formality)
+    plain = Leg(leg.model, replace(leg.request, plans=0, plan=""))
+    try:
+        echo = yield from _translated(
+            leg.model.read(replace(known, example=segment.example), plain.request, None), plain
+        )
+    except InputError:
+        echo = Translation("", 0, (), ())  # it was only a hint, so nothing in it is supported
+    return borrowing.unsupported_words(segment.example, known.text, echo, gone)
+
+
+def _translated(passage: Passage, leg: Leg) -> Journey[Translation]:
+    request = leg.request
+    settings = leg.model.settings_for(request, passage.is_planned)
+    if request.plans and not passage.plan:
+        return (yield from _with_best_plans(passage, leg, settings))
+    translation = yield from _written(passage, leg, settings)
+    if isinstance(translation, str):
+        # Its codes do not read back, so it is searched again with them all in the source's order.
+        passage.make_rigid()
+        translation = yield from _written(passage, leg, settings)
+    if isinstance(translation, str):
+        raise InputError(f"no translation was found that is valid as {passage.syntax.name}: {translation}")
+    return replace(translation, alternatives=(translation,)) if request.plans else translation
+
+
+def _written(passage: Passage, leg: Leg, settings: Settings) -> Journey[Translation | str]:
+    """Or what is wrong with it."""
+    sentences = passage.sentences
+    if passage.plan and settings.codes:
+        for sentence, plan in zip(sentences, read_plans(passage.plan, settings.codes, len(sentences)), strict=True):
+            sentence.choice = plan
+    yield from together(searched(sentence, leg.model, settings) for sentence in sentences)
+    return passage.write(sentences)
+
+
+def searched(sentence: Sentence, model: object, settings: Settings) -> Journey[None]:
+    """Sets the sentence's result, once no reason to search again is left."""
+    tried: Counter[retries.Stage] = Counter()
+    before_gamble = None
+    while True:
+        own_settings = settings.second_try() if sentence.remedy.is_careful else settings
+        [result] = yield [Search(model, sentence.source, sentence.direction.vocabulary, own_settings, sentence.choice)]
+        found = retries.next_try(sentence, result, tried)
+        if found is None:
+            break
+        stage, remedy = found
+        tried[stage] += 1
+        if stage.is_a_gamble:
+            before_gamble = result
+        sentence.apply(remedy)
+    # Every source of a sentence numbers its positions alike, so either result can be read against the last.
+    sentence.result = retries.better(sentence, before_gamble, result) if before_gamble else result
+
+
+def _with_best_plans(passage: Passage, leg: Leg, settings: Settings) -> Journey[Translation]:
+    assert settings.codes
+    candidates = [Candidates(leg.request.plans, settings) for _ in passage.sentences]
+    pairs = zip(passage.sentences, candidates, strict=True)
+    yield from together(_plans_searched(sentence, each, leg, settings) for sentence, each in pairs)
+    return with_alternatives(candidates, passage.write)
+
+
+def _plans_searched(sentence: Sentence, candidates: Candidates, leg: Leg, settings: Settings) -> Journey[None]:
+    """The likeliest plans together, and then one at a time until enough have given something worth offering."""
+    while ranks := candidates.next_ranks():
+        versions = [copy(sentence) for _ in ranks]
+        for version, rank in zip(versions, ranks, strict=True):
+            version.choice = rank
+        yield from together(searched(version, leg.model, settings) for version in versions)
+        candidates.add(versions)
+
+
+def with_evidence(segment: Segment, leg: Leg) -> Journey[tuple[Translation, list[float]]]:
+    """For fitting confidence."""
+    passage = leg.model.read(segment, leg.request, None)
+    translation = yield from _translated(passage, leg)
+    return translation, passage.evidence
