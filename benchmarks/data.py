@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from phrasewright.evaluation.constraints import without_tags
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright_client.segments import Segment
 
 MARKUP_SETS = ["glossary-dev", "salesforce-dev", "eurlex-dev"]

@@ -17,7 +17,7 @@ from benchmarks.data import load
 from benchmarks.training import phrasewright, report
 from phrasewright import Segment, Translator
 from phrasewright.catalog import DEFAULT_MODEL
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.resolve import resolve_model
 from phrasewright.search.planning import Plan, plan_name
 from phrasewright_export.planning.learning import CodeSettings, SourceWords, batches_by_length, learn_codes

@@ -12,7 +12,7 @@ from sacrebleu.metrics.chrf import CHRF
 
 from phrasewright import InputError, Segment, Translation, Translator
 from phrasewright.files.formats.document import Unit
-from phrasewright.files.memory import Memory
+from phrasewright.files.memories.memory import Memory, beside
 from phrasewright.language.address import address_of
 from phrasewright_export.calibrating.confidence_weights import CLOSE
 
@@ -86,8 +86,8 @@ class Benchmark:
         lines = [f"{len(units)} strings: chrF {chrf([self.results[n] for n in units], references):.1f}"]
         for name, shift in (("own", 0), ("unrelated", 1)):
             chosen = {project: memories[PROJECTS[(i + shift) % 3]] for i, project in enumerate(PROJECTS)}
-            examples = {n: text for n, unit in units.items() if (text := chosen[self.rows[n][0]].similar(unit))}
-            steered = self.translate([Segment(self.rows[n][1], example=text) for n, text in examples.items()])
+            examples = {n: found for n, unit in units.items() if (found := chosen[self.rows[n][0]].similar(unit))}
+            steered = self.translate([beside(Segment(self.rows[n][1]), text) for n, text in examples.items()])
             results = dict(enumerate(self.results)) | dict(zip(examples, steered, strict=True))
             lines.append(f"{name} memory {chrf([results[n] for n in units], references):.1f} ({len(examples)} steered)")
         return ", ".join(lines)

@@ -16,7 +16,7 @@ from benchmarks.training import godot_split, phrasewright, write_pairs
 from phrasewright import Segment, Translator
 from phrasewright.bundle import Bundle
 from phrasewright.catalog import DEFAULT_MODEL
-from phrasewright.files.corpora import Corpus, split_words
+from phrasewright.files.memories.corpora import Corpus, split_words
 from phrasewright.resolve import resolve_model
 from phrasewright_export.tables.counting import Limits, learned_phrases, write_table
 from phrasewright_export.tables.extraction import AlignedPair, from_word_links

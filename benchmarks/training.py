@@ -11,7 +11,7 @@ import sacrebleu
 
 from benchmarks.isolated import processor
 from phrasewright.catalog import DEFAULT_MODEL
-from phrasewright.files.corpora import Corpus, Pair
+from phrasewright.files.memories.corpora import Corpus, Pair
 
 _HELD_OUT = 800
 

@@ -6,11 +6,13 @@ import numpy as np
 
 from phrasewright import Translator
 from phrasewright.search.batch import Batch
-from phrasewright.search.protocol import StepReply
+from phrasewright.search.protocol import Batching, StepReply
 
 
 class FakeEngine:
     """`model(source, prefix)` gives next-token log-probabilities and attention [2, len(source)]."""
+
+    batching = Batching.padded("int8")
 
     def __init__(self, model, empty=lambda source: np.full(len(source), 0.3)):
         self.model, self.empty = model, empty

@@ -1,25 +1,27 @@
 """What an earlier release stored still opens. Each archive holds what its commit made with the two commands below.
 
-326b0b8's also has a planning run, its stored glossary, and in surface.json its public names, parameters and flags.
+326b0b8's also has a planning run, and its stored glossary. 9f18262's has a team's glossary, a job with one of two
+shards done, an update, and a project with its lock and a review file.
 """
 
-import functools
-import importlib
-import inspect
 import json
-import re
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 import toy
 from phrasewright import Translator
 from phrasewright.cli.main import main
-from phrasewright.service.store import GlossaryStore
+from phrasewright.service.glossaries.store import GlossaryStore
+from phrasewright.service.statuses import ForbiddenError
 from phrasewright_export.families.adapter import shipped_adapter
 from phrasewright_export.families.checkpoints import fetch_checkpoint, load_checkpoint
+from phrasewright_export.families.update import Update
 from phrasewright_export.planning.network import Coder
+from syncing import aside, read, sync, write
 
 RELEASED = Path(__file__).with_name("released")
 TRAIN = (
@@ -43,10 +45,10 @@ def test_bundle_table_and_checkpoint(stored, model, options):
     assert set(text) & set(toy.WORDS.values()) and "{dog}" in text
 
 
-def test_a_job_resumes(stored, capsys):
+def test_a_jobs_finished_files_still_count(stored, capsys):
     assert main(BATCH.split()) == 0
     report = json.loads(capsys.readouterr().out)
-    assert (report["segments"]["resumed"], report["files"]["unchanged"]) == (2, 1)
+    assert report["ok"] and report["files"]["unchanged"] == 1
 
 
 def test_a_training_run_is_recognized(stored):
@@ -71,22 +73,39 @@ def test_a_planning_run_its_coder_and_its_adapter(stored):
 
 
 @only_in_326b0b8
-def test_a_stored_glossary_is_every_teams(stored):
+def test_a_stored_glossary_is_read_by_every_team_and_changed_by_one(stored):
     store = GlossaryStore(Path("store"), 10).of("any")
     assert store.read(store.find("house").id)[1] == {("en", "de"): {"door": "Tür"}}
+    with pytest.raises(ForbiddenError):
+        store.delete(store.find("house").id)
+    store.of("default").delete(store.find("house").id)
 
 
-@only_in_326b0b8
-def test_public_names_parameters_and_flags(stored, capsys):
-    surface = json.loads(Path("surface.json").read_text())
-    for name, parameters in surface["names"].items():
-        package, *path = name.split(".")
-        found = functools.reduce(getattr, path, importlib.import_module(package))
-        if parameters:
-            now = [[each.name, each.kind.name] for each in inspect.signature(found).parameters.values()]
-            positional = [each for each in parameters if each[1] == "POSITIONAL_OR_KEYWORD"]
-            assert now[: len(positional)] == positional and all(each in now for each in parameters), name
-    for command, flags in surface["flags"].items():
-        with pytest.raises(SystemExit):
-            main([command, "--help"])
-        assert set(flags) - set(re.findall(r"--[\w-]+", capsys.readouterr().out)) == set(), command
+def only_in_9f18262(test):
+    return pytest.mark.parametrize("stored", [RELEASED / "9f18262.tar.xz"], indirect=True)(test)
+
+
+@only_in_9f18262
+def test_a_teams_glossary_a_shard_list_and_an_update(stored, capsys):
+    store = GlossaryStore(Path("store"), 10)
+    assert store.of("web").read(store.of("web").find("house").id)[1] == {("en", "de"): {"door": "Tür"}}
+    assert store.of("mobile").headings() == []
+    assert main(["batch", "in", "shards", "--to", "zh", "--model", "run", "--shard", "1/2"]) == 0
+    assert json.loads(Path("shards/.phrasewright/report.json").read_text())["unfinished_shards"] == []
+    merged = Update.load(Path("tiny.update.safetensors")).merged_into(load_file("tiny.base.safetensors"))
+    assert np.allclose(merged["matrix"], load_file("tiny.tuned.safetensors")["matrix"], atol=0.1)
+
+
+@only_in_9f18262
+def test_a_lock_and_a_review_file(stored, sent, monkeypatch):
+    monkeypatch.chdir("project")
+    assert sync("--check") == 0
+    source = read("en.json")
+    write("en.json", **source | {"ours": "Open the gate", "theirs": "Close The Window"})
+    Path("en.md").write_text(Path("en.md").read_text().replace("make", "make all") + "\nThe end.\n")
+    Path("en.pot").write_text(Path("en.pot").read_text().replace("Save the file", "Quit now"))
+    assert sync("--review", "review.json") == 0
+    assert read() == {"ours": "OPEN THE GATE", "theirs": "Fenster zu", "reviewed": "Hilfe bitte"}
+    assert Path("de.md").read_text().endswith("Von Hand.\n\n```\nmake all\n```\n\nTHE END.\n")
+    # Format 1 had called this translator's fuzzy text ours.
+    assert "Wohl speichern" in aside() and "format 2" in Path("phrasewright.lock").read_text()

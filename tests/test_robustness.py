@@ -13,7 +13,7 @@ from fakes import FakeEngine, random_model, translator_on
 from phrasewright import InputError, PhrasewrightError, Segment, Translation
 from phrasewright.bundle import Bundle
 from phrasewright.cli.main import main
-from phrasewright.text.encode.sentence import Sentence
+from phrasewright.running.searches import Search
 from phrasewright_client import Client, SegmentError, ServiceError
 from phrasewright_client.wire import segment_message
 
@@ -83,14 +83,12 @@ def test_a_hard_input_ends_and_so_does_its_neighbour(translator, segment):
 
 
 def test_one_sentences_fault_fails_it_alone(tiny_bundle, monkeypatch):
-    model, make_beam = random_model(160, end_bias=6), Sentence.beam
+    model, make_beam = random_model(160, end_bias=6), Search.beam
 
     def faulty_model(source, prefix):
         return model(source, prefix) if len(source) < 60 else 1 / 0
 
-    monkeypatch.setattr(
-        Sentence, "beam", lambda self, settings: make_beam(self, settings) if len(self.symbols) != 3 else [][0]
-    )
+    monkeypatch.setattr(Search, "beam", lambda self: make_beam(self) if len(self.source.symbols) != 3 else [][0])
     with translator_on(tiny_bundle, FakeEngine(faulty_model), threads=1) as translator:
         futures = [translator.submit(text, to="de") for text in ("one", "one two three", "word " * 12, "two")]
         assert [type(future.exception(30)) for future in futures] == [

@@ -58,6 +58,7 @@ class Model:
     name: str
     languages: tuple[tuple[str, str], ...]  # (source, target)
     fingerprint: str
+    tables: str = ""  # changes whenever its phrase tables do
 
 
 @dataclass(frozen=True)

@@ -168,7 +168,7 @@ def catalog_message(catalog: Catalog) -> pb.ListModelsResponse:
     response = pb.ListModelsResponse(glossaries=catalog.glossaries, glossary_revisions=catalog.glossary_revisions)
     for model in catalog.models:
         pairs = [pb.LanguagePair(source=source, target=target) for source, target in model.languages]
-        response.models.add(name=model.name, language_pairs=pairs, fingerprint=model.fingerprint)
+        response.models.add(name=model.name, language_pairs=pairs, fingerprint=model.fingerprint, tables=model.tables)
     return response
 
 
@@ -178,6 +178,7 @@ def read_catalog(response: pb.ListModelsResponse) -> Catalog:
             model.name,
             tuple((pair.source, pair.target) for pair in model.language_pairs),
             model.fingerprint,
+            model.tables,
         )
         for model in response.models
     )

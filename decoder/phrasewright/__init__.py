@@ -9,7 +9,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError
-from phrasewright.files.glossaries import read_glossary
+from phrasewright.files.terms.glossaries import read_glossary
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright.translator import Translator
 from phrasewright_client.segments import Link, Segment, Translation

@@ -18,6 +18,7 @@ from phrasewright.language.codes import (
     standard_tag,
 )
 from phrasewright.search.planning import Codes
+from phrasewright.storage import refuse_newer_format
 
 FORMAT_VERSION = 3
 MANIFEST_NAME = "manifest.json"
@@ -114,6 +115,10 @@ class Manifest(BaseModel, frozen=True):
         ]
 
     @property
+    def tables(self) -> str:
+        return "-".join(self.sha256[pair.table][:16] for pair in self.languages if pair.table)
+
+    @property
     def own_codes(self) -> Codes | None:
         """What the step graph expects before every translation."""
         return self.planner.search_codes if self.planner and not self.planner.variant else None
@@ -202,10 +207,8 @@ def _read_manifest(path: Path) -> Manifest:
     try:
         fields = json.loads(path.read_bytes())
         version = fields.get("format_version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise ModelError(
-                f"{path}: bundle format {version} needs a newer Phrasewright (this reads {FORMAT_VERSION})"
-            )
+        if isinstance(version, int):
+            refuse_newer_format(path, version, FORMAT_VERSION, ModelError)
         return Manifest.model_validate(fields)
     except ValidationError as error:
         raise ModelError(f"damaged bundle: {path}: {first_problem(error)}") from error

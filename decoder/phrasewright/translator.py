@@ -12,10 +12,10 @@ from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.engine.choice import Device, default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.resolve import OpenModels
-from phrasewright.running.loaded import DEFAULT_MEGABYTES, LoadedModels
-from phrasewright.running.pipeline import Pipeline, outcome
+from phrasewright.running.models.loaded import DEFAULT_MEGABYTES, LoadedModels
+from phrasewright.running.models.pipeline import Pipeline, outcome
+from phrasewright.running.models.router import Stop, find_route
 from phrasewright.running.repeats import READ_AHEAD, once_each
-from phrasewright.running.router import Stop, find_route
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import DEFAULT_BEAM, Request
 from phrasewright_client.segments import Formality, OptionSources, Segment, Translation

@@ -14,9 +14,7 @@ from test_service import SEGMENTS, health, long_call
 import servers
 from phrasewright import ModelError, Translator, UnavailableError
 from phrasewright.bundle import Bundle
-from phrasewright.catalog import EARLIER_DEFAULT
 from phrasewright.engine.triton import TritonDecoding, TritonEngine
-from phrasewright.resolve import resolve_model
 from phrasewright.search.protocol import StepRequest
 from phrasewright_client import Client, ServiceError
 from phrasewright_export.export import export_bundle
@@ -150,7 +148,7 @@ def test_triton_killed_in_mid_batch_and_restarted(triton, service, default_bundl
 
 
 def test_without_triton_a_call_ends_as_unavailable(tiny_bundle, monkeypatch):
-    monkeypatch.setattr("phrasewright.running.scheduler.PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("phrasewright.running.scheduling.scheduler.PATIENCE_SECONDS", 0.5)
     address = servers.free_address()
     with Translator(tiny_bundle.folder, triton=address) as translator, pytest.raises(UnavailableError, match=address):
         translator.translate("Hello", to="de")
@@ -163,15 +161,11 @@ def test_the_service_starts_before_triton_but_is_not_ready(tiny_bundle, tmp_path
         assert (service.get("/livez")[0], service.get("/readyz")[0], health(service)) == (200, 503, "NOT_SERVING")
 
 
-def test_with_no_model_the_earlier_default_is_used_if_triton_holds_that(tmp_path):
-    earlier = resolve_model(EARLIER_DEFAULT)
-    with Triton(tmp_path, earlier.folder / "models") as triton:
-        with (
-            Service(tmp_path, "--triton", triton.address, "--processes", 1) as service,
-            Client(service.address) as client,
-        ):
-            assert [model.name for model in client.list_models().models] == [EARLIER_DEFAULT]
-            served = client.translate("Open the door.", to="de")
-        with Translator(triton=triton.address) as translator:
-            assert translator.translate("Open the door.", to="de") == served
-        assert "Tür" in served.text
+def test_a_triton_that_lacks_the_planner_is_not_ready(tmp_path, default_bundle):
+    shutil.copytree(default_bundle.folder / "models", tmp_path / "models", ignore=shutil.ignore_patterns("*-planned-*"))
+    with (
+        Triton(tmp_path, tmp_path / "models") as triton,
+        Translator(triton=triton.address) as translator,
+        pytest.raises(ModelError, match=r"does not hold bundle \S+-planned"),
+    ):
+        translator.check()

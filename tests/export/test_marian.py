@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -154,9 +155,11 @@ def test_the_default_model_follows_the_languages():
 
 
 def test_another_pair_is_fetched_by_name(pickled, tmp_path, monkeypatch, capfd):
-    def hub(name, allow_patterns):
+    def hub(name, revision, allow_patterns):
         if name != "Helsinki-NLP/opus-mt-en-xh":
-            raise OSError("404 Not Found")
+            error = OSError("404 Not Found")
+            error.response = SimpleNamespace(status_code=404)
+            raise error
         folder = tmp_path / "hub" / "opus-mt-en-xh"
         folder.mkdir(parents=True, exist_ok=True)
         for file in (file for pattern in allow_patterns for file in pickled.glob(pattern)):

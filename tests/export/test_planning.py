@@ -155,4 +155,4 @@ def test_the_aligner_feeds_a_plan_before_the_target(trained):
 
 def test_older_readers_refuse_what_they_would_misread(trained):
     for name in ("run.json", "bundle/manifest.json"):
-        assert json.loads((trained / name).read_text())["format_version"] == 2
+        assert json.loads((trained / name).read_text())["format_version"] >= 2

@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from phrasewright import InputError
-from phrasewright.files.corpora import Corpus
-from phrasewright.files.pharaoh import linked_pairs
+from phrasewright.files.memories.corpora import Corpus
+from phrasewright.files.streams.pharaoh import linked_pairs
 
 PAIRS = [("Open the door", "Öffne die Tür"), ("", "Leer"), ("a < b", "a < b!")]
 TMX = """<?xml version="1.0" encoding="{encoding}"?>

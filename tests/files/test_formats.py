@@ -16,10 +16,10 @@ from fluent.syntax import ast, parse
 from markdown_it import MarkdownIt
 
 from phrasewright import InputError, Translation
-from phrasewright.files.corpora import Corpus
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import format_of, read_document, refuse_if_structured
-from phrasewright.files.translated import read_memories
+from phrasewright.files.memories.corpora import Corpus
+from phrasewright.files.memories.translated import read_memories
 from samples import BUILDERS, SAMPLES, word_document
 from servers import needs
 from shouting import through_syntax, translated

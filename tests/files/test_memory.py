@@ -2,7 +2,7 @@ import pytest
 from test_xliff import one
 
 from phrasewright import InputError
-from phrasewright.files.translated import read_memories
+from phrasewright.files.memories.translated import read_memories
 from shouting import translated
 
 TMX = """<tmx version="1.4"><body><tu>

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from cluster import CHART, CPU, Cluster, helm, rendered
-from phrasewright.service.teams import read_teams
+from phrasewright.service.callers.teams import read_teams
 from servers import needs
 
 CLAIM = {"persistentVolumeClaim": {"claimName": "shared"}}

@@ -9,12 +9,14 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 from phrasewright import Link, Segment, Translation
-from phrasewright.files.decisions import read_decisions
 from phrasewright.files.formats.document import Unit
+from phrasewright.files.memories.decisions import read_decisions
 from phrasewright.jobs.review.page import ReviewPage
 from servers import Service, needs, needs_node, wait_until
+from syncing import authors, configure, read, sync, write
 
 pytestmark = [needs("chromium", "chromedriver"), needs_node]
 
@@ -62,6 +64,49 @@ def assert_usable(browser):
     assert browser.title != "ran"
 
 
+def open_afresh(browser, page):
+    browser.get(page.as_uri())
+    browser.execute_script("localStorage.clear()")
+    browser.refresh()
+
+
+def test_two_rounds_of_review_outlive_a_sort_back_and_a_reload(chromium, sent):
+    def row(key):
+        return chromium.find_element(By.XPATH, f"//tr[th/div[@class='key' and text()='{key}']]")
+
+    def correct(key, text):
+        row(key).find_element(By.TAG_NAME, "button").click()
+        chromium.switch_to.active_element.send_keys(Keys.CONTROL, "a")
+        press(chromium, text, Keys.ENTER)
+
+    def save_and_sync():
+        chromium.find_element(By.ID, "save").click()
+        saved = chromium.downloads / "review.json"
+        wait_until(lambda: saved.exists() and saved.stat().st_size)
+        assert sync("--review", str(saved), "--report", "page.html") == 0
+        saved.unlink()
+
+    configure()
+    write("en.json", a="one", b="vague two", c="three", d="vague four")
+    sync("--report", "page.html")
+    Path("other.html").write_text("elsewhere")
+    open_afresh(chromium, Path("page.html").resolve())
+    Select(chromium.find_element(By.ID, "order")).select_by_value("file")
+    row("a").find_element(By.TAG_NAME, "input").click()
+    correct("b", "mine & more")
+    chromium.get(Path("other.html").resolve().as_uri())
+    chromium.back()
+    assert [row(key).find_element(By.TAG_NAME, "input").is_selected() for key in "abcd"] == [True, True, False, False]
+    chromium.refresh()
+    save_and_sync()
+    chromium.refresh()
+    correct("d", "mine too")
+    chromium.refresh()
+    save_and_sync()
+    assert read() == {"a": "ONE", "b": "mine & more", "c": "THREE", "d": "mine too"}
+    assert authors() == {"a": "person", "b": "person", "c": "machine", "d": "person"}
+
+
 def test_the_review_page(browser, tmp_path):
     page = ReviewPage()
     for number in range(60):
@@ -71,7 +116,7 @@ def test_the_review_page(browser, tmp_path):
         page.add("a.json", "en", "de", Unit(Segment(f"Privacy &amp; {number}", "html"), number, f"key{number}"), result)
     page.add(HOSTILE, "en", "de", Unit(Segment(HOSTILE), 99, HOSTILE, note=HOSTILE), HOSTILE)
     (tmp_path / "page.html").write_bytes(page.render())
-    browser.get((tmp_path / "page.html").as_uri())
+    open_afresh(browser, tmp_path / "page.html")
     assert_usable(browser)
     text = browser.find_element(By.TAG_NAME, "table").text
     assert text.count(HOSTILE) == 5 and text.index(HOSTILE) < text.index("Privacy & 59") < text.index("Privacy & 0")

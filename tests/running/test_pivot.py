@@ -9,7 +9,7 @@ import toy
 from checks import assert_aligned, linked
 from phrasewright import Link, Translation
 from phrasewright.cli.main import main
-from phrasewright.running.pipeline import Pipeline
+from phrasewright.running.models.pipeline import Pipeline
 from servers import Service
 
 HEBREW = dict(
@@ -79,10 +79,10 @@ def test_a_job_keeps_its_models_within_the_bound(models, tiny_bundle, tmp_path, 
     monkeypatch.setattr(Pipeline, "__init__", lambda *given: (events.append(1), opening(*given))[1])
     monkeypatch.setattr(Pipeline, "close", lambda pipeline: (events.append(-1), closing(pipeline))[1])
     monkeypatch.setattr(
-        "phrasewright.cli.arguments.default_model",
+        "phrasewright.resolve.default_model",
         lambda _, to: str(models / "he" if to == "he" else tiny_bundle.folder),
     )
-    monkeypatch.setattr("phrasewright.cli.connection.positive", lambda text: 0)
+    monkeypatch.setattr("phrasewright.cli.arguments.positive", lambda text: 0)
     (tmp_path / "in").mkdir()
     for name in "abc":
         (tmp_path / f"in/{name}.txt").write_text("The cat sees the dog.\n")

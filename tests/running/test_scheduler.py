@@ -4,7 +4,8 @@ import pytest
 
 from fakes import FakeEngine, random_model, translator_on
 from phrasewright import Segment, Translator
-from phrasewright.engine.native import NativeDecoding
+from phrasewright.engine.native import NativeDecoding, NativeEngine
+from phrasewright.search.protocol import Batching
 
 
 class GatedEngine(FakeEngine):
@@ -43,7 +44,7 @@ def test_a_small_call_overtakes_a_backlog_in_a_shared_batch(tiny_bundle):
 def test_a_backlog_keeps_the_steps_of_an_engine_full_if_it_does_not_pad(default_bundle, monkeypatch):
     steps, step = [], NativeDecoding.step
     monkeypatch.setattr(NativeDecoding, "step", lambda self, request: (steps.append(request), step(self, request))[1])
-    monkeypatch.setattr("phrasewright.running.pipeline._NATIVE_BATCH_TOKENS", 400)
+    monkeypatch.setattr(NativeEngine, "batching", Batching(400, pads=False))
     with Translator(default_bundle.folder, threads=1) as own:
         list(own.translate_many([f"Open file {n}" + " and close it" * (n % 4) for n in range(60)], to="de"))
     last_join = max(index for index, request in enumerate(steps) if request.joining)

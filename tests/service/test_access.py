@@ -8,7 +8,7 @@ import trustme
 from test_cli import run
 
 from phrasewright import InputError
-from phrasewright.service.access import Access
+from phrasewright.service.callers.access import Access
 from phrasewright_client import Client, ServiceError, Tls
 from servers import Service
 

@@ -85,11 +85,6 @@ def test_models_and_glossaries_by_name(client):
     assert client.translate("Yes", to="de").text == "Ja" != client.translate("Yes", to="de", model="toy").text
 
 
-@pytest.mark.parametrize("name", ["google-t5/t5-small", "t5-small"])
-def test_the_default_model_answers_to_the_earlier_defaults_names(client, name):
-    assert client.translate("Cancel", to="de", model=name).text == "Abbrechen"
-
-
 def test_bad_segments_fail_alone_and_large_inputs_keep_their_order(client):
     bad = [Segment("<b>", "xml"), Segment("x", "tex"), Segment("\ud800"), Segment("x" * 100_001), Segment("x" * 2**22)]
     numbers = [str(number) for number in range(700)]

@@ -7,8 +7,8 @@ import pytest
 
 from phrasewright import InputError, ModelError, UnavailableError
 from phrasewright.errors import UnknownNameError
+from phrasewright.service.glossaries.store import MAX_ENTRIES, Content, GlossaryStore
 from phrasewright.service.statuses import TooLargeError
-from phrasewright.service.store import MAX_ENTRIES, Content, GlossaryStore
 from phrasewright.service.web.entries import read_entries
 
 PAIR = ("en", "de")

@@ -10,6 +10,7 @@ import subprocess
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,11 +20,11 @@ import trustme
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from phrasewright import InputError
-from phrasewright.running.lanes import Lane, Turns
-from phrasewright.service.access import Access, Identity
-from phrasewright.service.shares import Shares
-from phrasewright.service.statuses import OverloadedError
-from phrasewright.service.teams import Team
+from phrasewright.running.scheduling.lanes import Lane, Turns
+from phrasewright.service.callers.access import Access, Identity
+from phrasewright.service.callers.teams import Team
+from phrasewright.service.processes.shares import Shares
+from phrasewright.service.statuses import OverloadedError, UnauthenticatedError
 from phrasewright.service.web.app import application
 from phrasewright_client import Client, ServiceError, Tls
 from servers import Service, needs_node, wait_until
@@ -195,7 +196,7 @@ def test_reloading_under_load_loses_no_call(service, folder):
             (folder / "tokens").write_text(TOKENS.replace("plain", "fresh"))
             wait_until(lambda: len(service.logged("reloaded")) == 2)
             (folder / "house.csv").write_bytes(b"\xff\x00\xfe")
-            (folder / "tokens").write_text("")
+            (folder / "tokens").write_text(TOKENS.replace("plain", "fresh") + "a bad line\n")
             wait_until(lambda: service.metric("reload_failing") == 2)
             service.process.send_signal(signal.SIGHUP)
             wait_until(lambda: [each for each in service.logged("reloaded") if each["files"] == "teams"])
@@ -296,3 +297,30 @@ def test_a_bad_file_is_named(tmp_path, tokens, teams, message):
 def test_a_model_with_no_formality_refuses_only_what_deepl_refuses(service):
     bodies = ({"text": ["1"], "target_lang": "de", "formality": each} for each in ("more", "less", "prefer_less"))
     assert [web(service, "secret-a").post("/v2/translate", json=body).status_code for body in bodies] == [400, 400, 200]
+
+
+def test_a_teams_own_glossary_goes_before_a_loaded_one_and_has_its_own_revision(service):
+    def revision(token):
+        with Client(service.address, token=token) as client:
+            return client.list_models().glossary_revisions["house"]
+
+    own = store(web(service, "secret-b"), "house", "Eigen")
+    assert term(service, "secret-b", "house") == "Eigen" != term(service, "secret-a", "house")
+    assert revision("secret-b") != revision("secret-a")
+    web(service, "secret-b").delete(f"/v2/glossaries/{own}")
+    assert revision("secret-b") == revision("secret-a")
+
+
+@pytest.mark.parametrize(
+    "content", ["", "kept # for CI", "kept\nno such line", "kept\n team=ops", "kept\nold team=!", None]
+)
+def test_a_token_that_is_not_soundly_in_the_file_stops_working(tmp_path, content):
+    (file := tmp_path / "tokens").write_text("old\nkept\n")
+    access = Access(file)
+    file.unlink() if content is None else file.write_text(content)
+    with suppress(InputError, OSError):
+        access.load_tokens()
+    for token in ("old", "", "team=ops"):
+        with pytest.raises(UnauthenticatedError):
+            access.identify(token)
+    assert not content or access.identify("kept").team == "default"

@@ -4,7 +4,7 @@ import pytest
 
 from checks import assert_aligned, linked
 from phrasewright import Glossary, InputError, Segment, read_glossary
-from phrasewright.files.jsonl import parse_segment
+from phrasewright.files.streams.jsonl import parse_segment
 from phrasewright.language.table import rules_of
 from phrasewright.text.terms.inflection import TargetForms
 from phrasewright_client import wire

@@ -11,7 +11,7 @@ from phrasewright.cli.arguments import add_languages, add_model, chosen_model
 from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import split_words, text_lines
+from phrasewright.files.memories.corpora import split_words, text_lines
 from phrasewright.resolve import resolve_model
 from phrasewright.text.direction import Directions
 

@@ -10,7 +10,7 @@ from phrasewright.bundle import Precision
 from phrasewright.catalog import DEFAULT_MODEL, default_model
 from phrasewright.engine.choice import Device
 from phrasewright.errors import FetchError, InputError, PhrasewrightError
-from phrasewright.running.loaded import DEFAULT_MEGABYTES
+from phrasewright.running.models.loaded import DEFAULT_MEGABYTES
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright_client.request import Request
 

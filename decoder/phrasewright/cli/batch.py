@@ -8,8 +8,8 @@ from pathlib import Path
 from phrasewright.cli.connection import Connection
 from phrasewright.cli.options import add_translation_arguments, glossary_paths, policy_of
 from phrasewright.errors import InputError
+from phrasewright.files.memories.translated import read_memories
 from phrasewright.files.output import check_outputs, open_output, real
-from phrasewright.files.translated import read_memories
 from phrasewright.jobs.batch.job import BatchJob, BatchOptions
 from phrasewright.jobs.batch.tasks import Layout
 from phrasewright.jobs.review.page import ReviewPage

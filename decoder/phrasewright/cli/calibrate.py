@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phrasewright.cli.arguments import add_corpus, add_languages, add_model, add_precision, chosen_model, positive
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import ANY_LANGUAGE, choose_pair
 from phrasewright.resolve import checkpoint_of
 

@@ -13,15 +13,15 @@ from phrasewright.bundle import Bundle
 from phrasewright.cli.remote import RemoteTranslator
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
-from phrasewright.files.glossaries import read_columns
-from phrasewright.files.glossary_columns import Columns
+from phrasewright.files.terms.glossaries import read_columns
+from phrasewright.files.terms.glossary_columns import Columns
 from phrasewright.jobs.route import Route
 from phrasewright.language.codes import likely_source
 from phrasewright.resolve import OpenModels
-from phrasewright.running.loaded import LoadedModels
-from phrasewright.running.pipeline import Pipeline
+from phrasewright.running.models.loaded import LoadedModels
+from phrasewright.running.models.pipeline import Pipeline
+from phrasewright.running.models.router import find_route
 from phrasewright.running.repeats import once_each
-from phrasewright.running.router import find_route
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Segment, Translation

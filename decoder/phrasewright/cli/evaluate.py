@@ -11,10 +11,10 @@ from typing import TypeVar, get_args
 from phrasewright.cli.arguments import add_languages
 from phrasewright.errors import InputError
 from phrasewright.evaluation.constraints import count_words, without_tags
-from phrasewright.files.corpora import text_lines
-from phrasewright.files.glossaries import read_glossary
-from phrasewright.files.jsonl import parse_segment
-from phrasewright.files.pharaoh import parse_gold_links, parse_links
+from phrasewright.files.memories.corpora import text_lines
+from phrasewright.files.streams.jsonl import parse_segment
+from phrasewright.files.streams.pharaoh import parse_gold_links, parse_links
+from phrasewright.files.terms.glossaries import read_glossary
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.segments import Markup, Segment, Term
 

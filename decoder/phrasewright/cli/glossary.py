@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phrasewright.cli.arguments import add_corpus, positive
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus, Pair, plain_pair
+from phrasewright.files.memories.corpora import Corpus, Pair, plain_pair
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.sync.config import CONFIG_NAME, read_config
 from phrasewright.jobs.sync.findings import Report

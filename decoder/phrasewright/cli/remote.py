@@ -47,7 +47,7 @@ class RemoteTranslator:
             raise PhrasewrightError(f"server {self._server}: {error}") from error
         models = [model for model in catalog.models if self._request.model in (None, model.name)]
         terms = catalog.glossary_revisions.get(self._request.glossary or "")
-        identity = repr([[model.fingerprint for model in models], terms]) + self._request.fingerprint()
+        identity = repr([[model.fingerprint + model.tables for model in models], terms]) + self._request.fingerprint()
         return [pair for model in models for pair in model.languages], identity
 
     def submit(self, segment: Segment, glossary: Glossary | None) -> Future[Translation]:

@@ -83,14 +83,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from phrasewright.service.access import Access
-    from phrasewright.service.logs import log_as_json
-    from phrasewright.service.messages import WorkerConfig
-    from phrasewright.service.named_glossaries import NamedGlossaries
+    from phrasewright.service.callers.access import Access
+    from phrasewright.service.callers.tls import ServerTls
+    from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
+    from phrasewright.service.glossaries.store import GlossaryStore
+    from phrasewright.service.observing.logs import log_as_json
+    from phrasewright.service.observing.tracing import Tracer, start_tracing
+    from phrasewright.service.processes.messages import WorkerConfig
     from phrasewright.service.server import Service, ServiceConfig
-    from phrasewright.service.store import GlossaryStore
-    from phrasewright.service.tls import ServerTls
-    from phrasewright.service.tracing import Tracer, start_tracing
 
     log_as_json()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload

@@ -7,7 +7,7 @@ from phrasewright.cli.arguments import add_min_confidence
 from phrasewright.cli.connection import Connection
 from phrasewright.cli.options import add_connection_arguments
 from phrasewright.errors import InputError
-from phrasewright.files.decisions import read_decisions
+from phrasewright.files.memories.decisions import read_decisions
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.sync.config import CONFIG_NAME, Config, read_config

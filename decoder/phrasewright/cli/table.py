@@ -17,7 +17,7 @@ from phrasewright.cli.arguments import (
 )
 from phrasewright.engine.choice import limit_cores
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import ANY_LANGUAGE
 from phrasewright.resolve import resolve_model
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from phrasewright.cli.arguments import add_corpus, add_links, add_precision, add_threads, below, positive, train_extra
 from phrasewright.engine.choice import limit_cores
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import is_language_code, standard_tag
 from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
 

@@ -19,19 +19,19 @@ from phrasewright.cli.options import add_translation_arguments, glossary_paths, 
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError, placed
 from phrasewright.evaluation.reasons import reasons
-from phrasewright.files import jsonl
 from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.formats.registry import MAX_FILE_BYTES, format_of, read_document, refuse_if_structured
-from phrasewright.files.lines import Line, open_input, read_lines
-from phrasewright.files.memory import beside
+from phrasewright.files.memories.memory import beside
+from phrasewright.files.memories.translated import read_memories
 from phrasewright.files.output import check_outputs, open_output
-from phrasewright.files.translated import read_memories
+from phrasewright.files.streams import jsonl
+from phrasewright.files.streams.lines import Line, open_input, read_lines
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.language.detection import detect
-from phrasewright.running.pipeline import failed, outcome
+from phrasewright.running.models.pipeline import failed, outcome
 from phrasewright.running.repeats import READ_AHEAD
 from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Markup, Segment, Translation

@@ -5,6 +5,8 @@ import re
 
 from phrasewright.errors import InputError
 
+MARK = "\ufeff"
+
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -20,3 +22,13 @@ def decode(data: bytes, declaration: bytes | None = None) -> tuple[str, str]:
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"line {line}: not {encoding}; save the file as UTF-8, and declare no other") from error
+
+
+def content_start(text: str) -> int:
+    """The place after any byte-order mark. A file that is edited keeps its own."""
+    return int(text.startswith(MARK))
+
+
+def as_ascii(data: bytes) -> bytes:
+    """Enough of a file to find ASCII in it, in any encoding that it may have."""
+    return data.removeprefix(next(filter(data.startswith, _MARKS), b"")).replace(b"\0", b"")

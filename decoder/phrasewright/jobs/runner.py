@@ -10,7 +10,7 @@ from phrasewright.errors import InputError
 from phrasewright.jobs.batch.journal import Journal
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.work import Work
-from phrasewright.running.pipeline import outcome
+from phrasewright.running.models.pipeline import outcome
 from phrasewright.running.repeats import READ_AHEAD
 from phrasewright_client.segments import Translation
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.groups import inseparable_keys
+from phrasewright.files.formats.merging import with_only
 from phrasewright.files.formats.registry import read_document
-from phrasewright.files.memory import Example, Memory, beside, problem_with
-from phrasewright.files.merging import with_only
+from phrasewright.files.memories.memory import Example, Memory, beside, problem_with
 from phrasewright.language.codes import base_language
 from phrasewright_client.segments import Segment, Translation
 

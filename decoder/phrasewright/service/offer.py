@@ -8,11 +8,11 @@ from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language, fitting_pairs
 from phrasewright.language.detection import detect
+from phrasewright.running.models.router import FixedModels, find_route
 from phrasewright.running.pivot import PIVOT
-from phrasewright.running.router import FixedModels, find_route
-from phrasewright.service.messages import Routed
-from phrasewright.service.named_glossaries import NamedGlossaries
-from phrasewright.service.store import MAX_NAME_BYTES, GlossaryStore
+from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
+from phrasewright.service.glossaries.store import MAX_NAME_BYTES, GlossaryStore
+from phrasewright.service.processes.messages import Routed
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import wire
 from phrasewright_client.request import Request
@@ -105,7 +105,8 @@ class Offer:
         revisions |= {each.name: each.revision for each in stored if each.team == team}
         revisions |= {each.id: each.revision for each in stored}
         models = (
-            Model(name, tuple(each.manifest.pairs), each.manifest.fingerprint) for name, each in self._bundles.items()
+            Model(name, tuple(each.manifest.pairs), each.manifest.fingerprint, each.manifest.tables)
+            for name, each in self._bundles.items()
         )
         return Catalog(tuple(models), (*self.glossaries, *(each.id for each in stored)), revisions)
 

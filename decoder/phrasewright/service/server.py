@@ -14,18 +14,18 @@ from grpc_reflection.v1alpha import reflection
 
 from phrasewright.bundle import Bundle
 from phrasewright.errors import InputError, ModelError
-from phrasewright.service.access import Access
-from phrasewright.service.dispatch import Dispatcher
-from phrasewright.service.messages import WorkerConfig
-from phrasewright.service.metrics import Metrics
-from phrasewright.service.named_glossaries import NamedGlossaries
+from phrasewright.service.callers.access import Access
+from phrasewright.service.callers.tls import ServerTls
+from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
+from phrasewright.service.observing.metrics import Metrics
+from phrasewright.service.observing.probes import start_probes
+from phrasewright.service.observing.tracing import Tracer
 from phrasewright.service.offer import Offer
-from phrasewright.service.pool import Pool
-from phrasewright.service.probes import start_probes
+from phrasewright.service.processes.dispatch import Dispatcher
+from phrasewright.service.processes.messages import WorkerConfig
+from phrasewright.service.processes.pool import Pool
 from phrasewright.service.reloading import Watched, keep_loaded
 from phrasewright.service.servicer import Servicer
-from phrasewright.service.tls import ServerTls
-from phrasewright.service.tracing import Tracer
 from phrasewright.service.web.app import WebServer, application
 from phrasewright.service.web.calls import Backend
 from phrasewright_client import wire

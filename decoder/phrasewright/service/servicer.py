@@ -13,13 +13,13 @@ import grpc
 from grpc import StatusCode
 
 from phrasewright.errors import InputError, UnavailableError
-from phrasewright.service.access import Access, Identity
-from phrasewright.service.dispatch import WINDOW, Dispatcher, abandon
-from phrasewright.service.messages import Outcome, Routed
-from phrasewright.service.metrics import Metrics
+from phrasewright.service.callers.access import Access, Identity
+from phrasewright.service.observing.metrics import Metrics
+from phrasewright.service.observing.visit import Visit
 from phrasewright.service.offer import Offer
+from phrasewright.service.processes.dispatch import WINDOW, Dispatcher, abandon
+from phrasewright.service.processes.messages import Outcome, Routed
 from phrasewright.service.statuses import OverloadedError, RateLimitError, status_of
-from phrasewright.service.visit import Visit
 from phrasewright_client import Segment, Translation, wire
 from phrasewright_client.v1 import translation_pb2 as pb
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phrasewright.errors import ModelError
+from phrasewright.storage import refuse_newer_format
 from phrasewright.text.subwords import Subwords
 
 FORMAT_VERSION = 1
@@ -38,8 +39,7 @@ class PhraseTable:
             address = f"{path.resolve().as_uri()}?immutable=1"
             self._connection = sqlite3.connect(address, uri=True, check_same_thread=False, cached_statements=0)
             (version,) = self._connection.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise ModelError(f"{path}: phrase table format {version} needs a newer Phrasewright")
+            refuse_newer_format(path, version, FORMAT_VERSION, ModelError)
             self.longest_source: int = self._connection.execute("SELECT longest_source FROM facts").fetchone()[0]
         except sqlite3.Error as error:
             raise ModelError(f"{path} is not a phrase table: {error}") from error

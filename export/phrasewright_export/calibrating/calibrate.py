@@ -10,7 +10,7 @@ import regex
 from phrasewright.alignment.aligner import MAX_TOKENS, encode_source, encode_target
 from phrasewright.bundle import AlignmentHeads
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.text.read.words import word_tokens
 from phrasewright.text.subwords import Subwords
 from phrasewright_export.calibrating.empty_layer import fit_empty_layer

@@ -12,11 +12,11 @@ from tqdm import tqdm
 from phrasewright.bundle import Bundle, Precision
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus
+from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import base_language
-from phrasewright.running.driver import drive
 from phrasewright.running.journey import Leg, with_evidence
-from phrasewright.running.pipeline import Pipeline
+from phrasewright.running.models.pipeline import Pipeline
+from phrasewright.running.scheduling.driver import drive
 from phrasewright.search.protocol import Floats
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Segment

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from phrasewright.bundle import AlignmentHeads, Shape, file_sha256
 from phrasewright.errors import ModelError, first_problem
 from phrasewright.search.protocol import Floats
+from phrasewright.storage import refuse_newer_format
 from phrasewright_export.families.checkpoints import CALIBRATION_NAME
 from phrasewright_export.families.weights import Checkpoint
 from phrasewright_export.shipped import FOLDER
@@ -52,8 +53,7 @@ def read_calibration(path: Path) -> Calibration:
         calibration = Calibration.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise ModelError(f"{path} is not a calibration: {first_problem(error)}") from error
-    if calibration.format_version > FORMAT_VERSION:
-        raise ModelError(f"{path}: calibration format {calibration.format_version} needs a newer Phrasewright")
+    refuse_newer_format(path, calibration.format_version, FORMAT_VERSION, ModelError)
     return calibration
 
 

@@ -17,6 +17,7 @@ from sentencepiece import SentencePieceProcessor
 
 from phrasewright.errors import ModelError
 from phrasewright.search.protocol import Floats
+from phrasewright.storage import refuse_newer_format
 
 FORMAT_VERSION = 1
 NEW_ROWS = "new_rows"  # the embeddings of the tokens that an update adds
@@ -90,8 +91,7 @@ class Update:
         try:
             with safe_open(path, "np") as file:
                 fields = json.loads(file.metadata()["update"])
-                if fields["format_version"] > FORMAT_VERSION:
-                    raise ModelError(f"{path}: update format {fields['format_version']} needs a newer Phrasewright")
+                refuse_newer_format(path, fields["format_version"], FORMAT_VERSION, ModelError)
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             return cls(fields["base"], fields["base_digest"], Additions.model_validate(fields["additions"]), tensors)
         except (SafetensorError, KeyError, TypeError, ValueError) as error:

@@ -91,11 +91,6 @@ class Checkpoint(Style):
     source_tokens: dict[str, int] = field(default_factory=dict)  # by language, if every source begins with one
 
     @property
-    def keeps_first_graphs(self) -> bool:
-        """Earlier releases could export it. A Triton may hold those graphs, and any change would rename them."""
-        return not self.balances_output and not self.source_tokens
-
-    @property
     def shape(self) -> Shape:
         stack = self.decoder
         width = stack.embedding.shape[1]

@@ -57,10 +57,7 @@ class _SelfAttention:
         table = np.vstack([table[:reach], np.full_like(table[:1], MASKED), table[reach : reach + 1]])
         past = g("Add", g("Clip", g("Sub", g("Range", 0, caches.target_span, 1), caches.positions), -reach, 0), reach)
         # The newest token comes first. CUDA has no Pad of integers.
-        if layers.checkpoint.keeps_first_graphs:
-            offsets = g("Pad", past, [0, 1, 0, 0], reach + 1)
-        else:
-            offsets = g("Concat", g("Add", g("Mul", caches.positions, 0), reach + 1), past, axis=1)
+        offsets = g("Concat", g("Add", g("Mul", caches.positions, 0), reach + 1), past, axis=1)
         bias = g("Transpose", g("Gather", g.weight("distance_bias", table), offsets), perm=[0, 2, 1])
         self._bias = g("Unsqueeze", bias, [2])  # [R, H, 1, 1 + T]
         self._split = g("Concat", [1], g("Unsqueeze", caches.target_span, [0]), axis=0)

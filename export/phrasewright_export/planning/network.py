@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from phrasewright.errors import ModelError
 from phrasewright.search.planning import Plan
+from phrasewright.storage import refuse_newer_format
 from phrasewright_export.planning.structure import TAGS, Structure
 
 FORMAT_VERSION = 1
@@ -73,8 +74,7 @@ class Coder(nn.Module):
     @classmethod
     def load(cls, path: Path) -> "Coder":
         with safe_open(path, "pt") as file:
-            if int(file.get_tensor("format_version")) > FORMAT_VERSION:
-                raise ModelError(f"{path}: this coder's format needs a newer Phrasewright")
+            refuse_newer_format(path, int(file.get_tensor("format_version")), FORMAT_VERSION, ModelError)
             coder = cls(*(int(file.get_tensor(name)) for name in ("length", "values", "reach")))
             coder.load_state_dict({name: file.get_tensor(name) for name in coder.state_dict()})
         return coder

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from phrasewright.errors import InputError, ModelError
-from phrasewright.files.corpora import text_lines
+from phrasewright.files.memories.corpora import text_lines
 from phrasewright.language.codes import base_language
 
 TAGS = ("N", "V", "PRP", ",", ".")

@@ -16,9 +16,9 @@ from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.evaluation.scores import bleu
-from phrasewright.files.corpora import Corpus, split_words
+from phrasewright.files.memories.corpora import Corpus, split_words
 from phrasewright.files.output import check_new_folder, drafted_folder
-from phrasewright.files.pharaoh import linked_pairs
+from phrasewright.files.streams.pharaoh import linked_pairs
 from phrasewright.language.codes import ANY_LANGUAGE
 from phrasewright.text.direction import Directions
 from phrasewright.translator import Translator

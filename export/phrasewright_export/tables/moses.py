@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import text_lines
+from phrasewright.files.memories.corpora import text_lines
 from phrasewright.text.phrase_table import source_key
 from phrasewright.text.read.words import word_tokens
 from phrasewright_export.tables.counting import Limits, Phrases, grouped

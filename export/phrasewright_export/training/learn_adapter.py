@@ -25,7 +25,7 @@ from tqdm import trange
 
 from phrasewright import Translation, Translator
 from phrasewright.bundle import Planner
-from phrasewright.files.corpora import Corpus, Pair, split_words
+from phrasewright.files.memories.corpora import Corpus, Pair, split_words
 from phrasewright.language.codes import choose_pair
 from phrasewright.search.planning import Plan
 from phrasewright_export.families.adapter import SUFFIX

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from phrasewright.bundle import file_sha256
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus, reservoir, text_lines
+from phrasewright.files.memories.corpora import Corpus, reservoir, text_lines
 from phrasewright.search.planning import Plan
 from phrasewright_export.planning.learning import CodeSettings, learn_codes
 from phrasewright_export.planning.structure import Structure, Tagger, read_structures

@@ -22,10 +22,11 @@ from pydantic import BaseModel, ValidationError
 
 from phrasewright.bundle import Bundle, Precision, file_sha256
 from phrasewright.errors import InputError, first_problem
-from phrasewright.files.corpora import Corpus, split_words
-from phrasewright.files.pharaoh import linked_pairs
+from phrasewright.files.memories.corpora import Corpus, split_words
+from phrasewright.files.streams.pharaoh import linked_pairs
 from phrasewright.language.codes import choose_pair
 from phrasewright.resolve import TRAINED_BUNDLE
+from phrasewright.storage import refuse_newer_format
 from phrasewright_export.calibrating.calibrate import calibrate_on_corpus
 from phrasewright_export.export import export_bundle
 from phrasewright_export.families.calibration import Calibration
@@ -146,8 +147,7 @@ def _check_same(path: Path, record: _Record) -> None:
         earlier = _Record.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {first_problem(error)}") from error
-    if earlier.format_version > FORMAT_VERSION:
-        raise InputError(f"{path}: run format {earlier.format_version} needs a newer Phrasewright")
+    refuse_newer_format(path, earlier.format_version, FORMAT_VERSION)
     then, now = (
         each.model_dump(exclude={"recipe", "format_version"}) | each.recipe.model_dump() for each in (earlier, record)
     )

@@ -14,7 +14,7 @@ import transformers
 
 from phrasewright.bundle import Planner
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus, reservoir
+from phrasewright.files.memories.corpora import Corpus, reservoir
 from phrasewright.language.codes import ANY_LANGUAGE, base_language, choose_pair, fitting_pairs
 from phrasewright.text.subwords import load_subwords
 from phrasewright_export.families import t5

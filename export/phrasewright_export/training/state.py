@@ -1,16 +1,16 @@
 """All that a run needs to go on after a kill, in one file that is replaced whole."""
 
 import math
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from phrasewright.errors import ModelError
+from phrasewright.storage import replacing
 
 Tensors = dict[str, torch.Tensor]
 
@@ -38,11 +38,8 @@ class State:
         tensors = {f"{group}/{name}": tensor.cpu() for group, named in groups.items() for name, tensor in named.items()}
         numbers = [self.step, self.best_loss, self.validations_since_best, self.scaler.get_scale()]
         tensors["progress/numbers"] = torch.tensor(numbers, dtype=torch.float64)
-        draft = path.with_suffix(".part")
-        save_file(tensors, draft)
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with replacing(path, path.with_suffix(".part")) as file:
+            file.write(save(tensors))
 
     def load(self, path: Path) -> None:
         groups: dict[str, Tensors] = {}

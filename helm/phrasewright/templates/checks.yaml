@@ -82,9 +82,7 @@
 {{- if not .volume }}{{ fail "job.volume is needed: a volume that all shards can write to" }}{{ end }}
 {{- if not .to }}{{ fail "job.to is needed: a list of target languages, such as [de]" }}{{ end }}
 {{- if eq (clean .input) (clean .output) }}{{ fail "job.output must differ from job.input" }}{{ end }}
-{{- /* The default model's entry was once named t5-small. */}}
-{{- $isEarlierName := and (eq .model "t5-small") (eq ((first $values.models).hub | default "") "phrasewright-software") }}
-{{- if and .model (not (has .model $names)) (not $isEarlierName) }}
+{{- if and .model (not (has .model $names)) }}
 {{- fail (printf "job.model: no entry of models is named %s" .model) }}
 {{- end }}
 {{- if and .glossary (not (include "phrasewright.hasGlossaries" $)) }}

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.resource import VERBATIM, Form, Resource, printf_syntax
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
-from phrasewright.files.xml_file import local_name
+from phrasewright.files.formats.xml_file import local_name
 from phrasewright_client.segments import Segment
 
 _MARKUP = re.compile(r"""(?s)<!\[CDATA\[(?P<cdata>.*?)\]\]>|<!--.*?-->|<(?:"[^"]*+"|'[^']*+'|[^>])*+>""")

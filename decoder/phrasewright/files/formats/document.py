@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from phrasewright.errors import InputError
-from phrasewright.files.encoding import decode
+from phrasewright.files.encoding import content_start, decode
 from phrasewright.language.codes import base_language, relabelled
 from phrasewright.text.edits import Span
 from phrasewright.text.messages.registry import evident_syntax
@@ -124,7 +124,7 @@ class Document:
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
-        self.first = int(self.text.startswith("\ufeff"))  # where the content begins
+        self.first = content_start(self.text)
         self.read()
 
     @classmethod

@@ -14,7 +14,7 @@ from functools import partial
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.docx_paragraph import Paragraph
-from phrasewright.files.xml_file import XmlFile
+from phrasewright.files.formats.xml_file import XmlFile
 from phrasewright.language.codes import base_language, with_region
 from phrasewright.text.edits import Edit, Span, edited
 from phrasewright_client.segments import Segment

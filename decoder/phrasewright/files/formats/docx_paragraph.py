@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
 
-from phrasewright.files.xml_file import XmlFile, local_name
+from phrasewright.files.formats.xml_file import XmlFile, local_name
 from phrasewright.text.edits import Span
 from phrasewright.text.entities import unescape
 from phrasewright.text.read.tags import split_at_tags

@@ -26,7 +26,7 @@ class FluentResource(Resource):
             raise self.broken(alone.start(), "a line ends in CR alone, which Fluent does not read as a line's end")
         entries: list[Entry] = []
         self.root = Entry("", self.first, len(self.text), children=entries, inner_start=self.first)
-        for node in parse_fluent(self.text.replace("\ufeff", "\n", self.first)).body:
+        for node in parse_fluent("\n" * self.first + self.text[self.first :]).body:
             if isinstance(node, ast.Junk):
                 raise self.broken(span_of(node.annotations[0])[0], f"broken Fluent: {node.annotations[0].message}")
             if not isinstance(node, ast.Message | ast.Term):

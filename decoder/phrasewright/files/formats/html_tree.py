@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from phrasewright.errors import InputError
+from phrasewright.files.encoding import content_start
 from phrasewright.text.read.markup import BLOCKS, HTML_VOID
 from phrasewright.text.read.tags import Tag, scan_tags
 
@@ -35,7 +36,7 @@ class HtmlNode:
 
 
 def read_tree(text: str) -> HtmlNode:
-    start = int(text.startswith("\ufeff"))
+    start = content_start(text)
     unclosed = [HtmlNode(Tag(start, start, "open", "", {}, False), len(text), len(text))]
 
     def close(depth: int, inner_end: int, end: int) -> None:

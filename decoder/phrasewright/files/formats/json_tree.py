@@ -5,18 +5,19 @@ import re
 from functools import partial
 
 from phrasewright.errors import InputError
+from phrasewright.files.encoding import content_start
 from phrasewright.files.formats.document import Entry
 from phrasewright.files.formats.keyed_tree import MAX_DEPTH, Value
 
-_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]"\ufeff]++')
+_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]"]++')
 
 
 def read_json(text: str, escapes: bool = False) -> Value:
     """With `escapes`, a new string is written in ASCII."""
-    _check(text.removeprefix("\ufeff"))
+    _check(text[content_start(text) :])
     encode = partial(json.dumps, ensure_ascii=escapes)
     unclosed, key = [Value(Entry("", 0, 0))], None
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(text, content_start(text)):
         if token[2]:
             key = token
         elif token[0] in "}]":

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from phrasewright.errors import InputError
-from phrasewright.files import jsonl
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
+from phrasewright.files.streams import jsonl
 from phrasewright.text.edits import Span, edited
 from phrasewright_client.segments import Segment
 
@@ -18,7 +18,7 @@ class PlainText(Document):
         text, markup = self.text, self.purpose.markup
         if "\0" in text:
             raise InputError(f"line {self.line_at(text.index(chr(0)))}: not UTF-8 text; it has a NUL character")
-        self._spans = [line.span() for line in re.finditer(r"[^\ufeff\s][^\r\n]*", text)]
+        self._spans = [line.span() for line in re.compile(r"\S[^\r\n]*").finditer(text, self.first)]
         self.units = [Unit(Segment(text[start:end], markup), self.line_at(start)) for start, end in self._spans]
 
     def places(self) -> list[Span]:

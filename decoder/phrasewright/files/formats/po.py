@@ -175,8 +175,7 @@ class Po(Document):
                 text += "" if found else f"{name}: {value}\n"
         lines = field_lines("msgstr", text)
         if not self._header:
-            start = int(self.text.startswith("\ufeff"))
-            yield start, start, self.newline.join(['msgid ""', *lines, "", ""])
+            yield self.first, self.first, self.newline.join(['msgid ""', *lines, "", ""])
         elif text != self._header_text:
             yield *self._header.targets, self.newline.join(lines)
             yield from self._mark_fuzzy(self._header, False)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from phrasewright.errors import InputError
+from phrasewright.files.encoding import content_start
 from phrasewright.text.edits import Span
 
 # As to msgfmt, line ends mean nothing outside comments.
@@ -38,7 +39,7 @@ class PoEntry:
 class PoReader:
     def __init__(self, text: str, encoding: str) -> None:
         self._text, self._encoding = text, encoding
-        self._position = int(text.startswith("\ufeff"))
+        self._position = content_start(text)
         self._entry, self._keyword = PoEntry(), ""
         self._strings: list[str] = []
 

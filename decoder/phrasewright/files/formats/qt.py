@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from xml.etree.ElementTree import Element
 
+from phrasewright.files.encoding import as_ascii
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.plural_forms import counted, form_key
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
-from phrasewright.files.xml_file import element_text, with_attributes
+from phrasewright.files.formats.xml_file import element_text, with_attributes
 from phrasewright.language.codes import base_language
 from phrasewright.language.plurals import Sample, gettext_forms, gettext_rule
 from phrasewright.text.edits import Edit, edited
@@ -30,7 +31,7 @@ class QtLinguist(XmlDocument):
 
     @classmethod
     def recognizes(cls, head: bytes) -> bool:
-        return has_root(head, "TS") and head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<")
+        return has_root(head, "TS") and as_ascii(head).lstrip().startswith(b"<")
 
     def read(self) -> None:
         root, to = self.file.root, self.purpose.to

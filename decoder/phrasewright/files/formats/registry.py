@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from phrasewright.errors import InputError
-from phrasewright.files.conflicts import refuse_conflict_markers
 from phrasewright.files.formats.android import AndroidStrings
 from phrasewright.files.formats.apple_strings import AppleStrings
+from phrasewright.files.formats.conflicts import refuse_conflict_markers
 from phrasewright.files.formats.document import Document, Purpose
 from phrasewright.files.formats.docx import Docx
 from phrasewright.files.formats.fluent_resource import FluentResource

@@ -10,7 +10,7 @@ from phrasewright.files.formats.resource import Resource
 from phrasewright.text.edits import Span
 from phrasewright_client.segments import Segment
 
-_BLOCK = re.compile(r"(?:[^\S\r\n]*+[^\s\ufeff][^\r\n]*+(?:\r\n?|\n|\Z))++")
+_BLOCK = re.compile(r"(?:[^\S\r\n]*+\S[^\r\n]*+(?:\r\n?|\n|\Z))++")
 _TIME = r"(?:\d++:)?\d\d?:\d\d?[,.:]\d{1,3}"
 _TIMING = re.compile(rf"[^\S\r\n]*+{_TIME}\s*+-->\s*+{_TIME}[^\r\n]*+\s*+")
 _CODE = r"</?[A-Za-z][^<>\r\n]{0,200}+>|\{\\[^{}]{0,200}+\}"
@@ -92,7 +92,7 @@ class WebVtt(SubRip):
     def read_strings(self) -> None:
         if not self.text.startswith("WEBVTT", self.first):
             raise self.broken(0, "a WebVTT file begins with WEBVTT")
-        header = _BLOCK.search(self.text)
+        header = _BLOCK.search(self.text, self.first)
         if header and (language := re.compile(r"(?m)^Language: *([\w-]+)").search(self.text, *header.span())):
             self.source_languages = {language[1]}
             self.fixed_edits.append((*language.span(1), self.purpose.to))

@@ -16,7 +16,7 @@ _NAME = rf"(?:[\w-]++|{_ONE_LINE})"
 _KEY = rf"{_NAME}(?:[ \t]*+\.[ \t]*+{_NAME})*+"
 _PAIR = re.compile(rf"({_KEY})[ \t]*+=[ \t]*+")
 _HEADER = re.compile(rf"(\[\[?)[ \t]*+({_KEY})[ \t]*+\]\]?")
-_DEEP_KEY = re.compile(rf"(?m)(?:^\ufeff?|[\[{{,])[ \t]*+({_NAME}(?:[ \t]*+\.[ \t]*+{_NAME}){{{MAX_DEPTH}}})")
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])[ \t]*+({_NAME}(?:[ \t]*+\.[ \t]*+{_NAME}){{{MAX_DEPTH}}})")
 _BLANK = re.compile(r"(?:[\s,]++|#[^\r\n]*+)*+")
 _COMMENT = re.compile(r"(?:[ \t]*+#[^\r\n]*+)?")
 _OTHER = re.compile(r"[^,\]}#\r\n]*[^\s,\]}#]")
@@ -44,7 +44,7 @@ class TomlResource(KeyedTree):
     def read_strings(self) -> None:
         text = self.text
         # The library's memory grows with the square of a key's depth.
-        if deep := _DEEP_KEY.search(text):
+        if deep := _DEEP_KEY.search("\n" * self.first + text[self.first :]):
             raise self.broken(deep.start(1), f"a key nests too deeply; the limit is {MAX_DEPTH}")
         try:
             tomllib.loads(text[self.first :])

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xml_document import XmlDocument
-from phrasewright.files.xml_file import element_text, local_name, with_attributes
+from phrasewright.files.formats.xml_file import element_text, local_name, with_attributes
 from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment

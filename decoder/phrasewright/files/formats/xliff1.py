@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, confidence_attributes, has_content, is_locked
-from phrasewright.files.xml_file import element_text
+from phrasewright.files.formats.xml_file import element_text
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Translation
 

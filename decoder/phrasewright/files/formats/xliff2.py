@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
 from phrasewright.files.formats.xliff import ORIGIN, XML, Xliff, confidence_attributes, has_content
-from phrasewright.files.xml_file import element_text, local_name, with_attributes
+from phrasewright.files.formats.xml_file import element_text, local_name, with_attributes
 from phrasewright.text.edits import Edit
 from phrasewright_client.segments import Translation
 

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Entry
-from phrasewright.files.xml_file import XmlFile, local_name
+from phrasewright.files.formats.xml_file import XmlFile, local_name
 
 _COMMENT = re.compile(r"(?s)<!--(.*?)-->\s*\Z")
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import read_document, read_file
-from phrasewright.files.memory import Memory
+from phrasewright.files.memories.memory import Memory
 from phrasewright.files.output import real
 from phrasewright.jobs.batch.journal import STATE_FOLDER, Journal
 from phrasewright.jobs.batch.report import Report

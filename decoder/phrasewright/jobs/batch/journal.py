@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from phrasewright.errors import InputError
+from phrasewright.storage import refuse_newer_format, replacing
 from phrasewright_client.segments import Link, Translation
 
 FORMAT_VERSION = 1
@@ -45,8 +46,7 @@ class Journal:
             record = dict(json.loads(line))
         except (ValueError, TypeError):
             return  # torn by a kill or a full disk; its segment is translated again
-        if record.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-            raise InputError(f"{self._path}: job format {record['format_version']} needs a newer Phrasewright")
+        refuse_newer_format(self._path, record.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
         if "written" in record:
             self._written.append(record["written"])
         elif "key" in record:
@@ -98,14 +98,8 @@ class Journal:
                 os.fsync(file.fileno())
 
     def _replace(self, path: Path, data: bytes) -> None:
-        try:
-            with self._draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            self._draft.replace(path)
-        finally:
-            self._draft.unlink(missing_ok=True)
+        with replacing(path, self._draft) as file:
+            file.write(data)
 
 
 def _record(translation: Translation) -> dict[str, object]:

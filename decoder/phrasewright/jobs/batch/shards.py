@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from phrasewright.errors import InputError
 from phrasewright.files.output import open_output
 from phrasewright.jobs.batch.report import Report
+from phrasewright.storage import refuse_newer_format
 
 FORMAT_VERSION = 1
 MERGED_REPORT = "report.json"
@@ -69,8 +70,7 @@ class Shard:
                 ledger = _Ledger.model_validate(json.loads(self._path.read_bytes()) if self._path.exists() else {})
             except ValueError as error:
                 raise InputError(f"{self._path} is damaged; delete it while no shard runs") from error
-            if ledger.format_version > FORMAT_VERSION:
-                raise InputError(f"{self._path} has format {ledger.format_version}, of a newer Phrasewright")
+            refuse_newer_format(self._path, ledger.format_version, FORMAT_VERSION)
             yield ledger
             with open_output(str(self._path)) as file:
                 file.write(json.dumps(ledger.model_dump()).encode())  # which can write any file's name

@@ -12,8 +12,8 @@ from string import Template
 from typing import NamedTuple
 
 from phrasewright.evaluation.reasons import Reason, reasons
-from phrasewright.files.decisions import FORMAT_VERSION, Decision
 from phrasewright.files.formats.document import Unit
+from phrasewright.files.memories.decisions import FORMAT_VERSION, Decision
 from phrasewright.jobs.review.rows import cells
 from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Translation

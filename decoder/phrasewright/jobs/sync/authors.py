@@ -8,7 +8,7 @@ from functools import cached_property
 
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import without_form
-from phrasewright.files.memory import problem_with
+from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.lock import Aside, Record, digest
 from phrasewright.jobs.sync.pair import FilePair, is_blank
 from phrasewright.jobs.sync.wording import source_digest, spelling, target_digest, words_of

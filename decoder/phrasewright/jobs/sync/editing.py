@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
+from phrasewright.files.formats.merging import merged, with_only
 from phrasewright.files.formats.resource import VERBATIM
-from phrasewright.files.merging import merged, with_only
 from phrasewright.jobs.sync.lock import Outline
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.outline import Item, items_of, merge_outlines

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from phrasewright.files.decisions import Decision
-from phrasewright.files.memory import problem_with
+from phrasewright.files.memories.decisions import Decision
+from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.authors import Text, record_for
 from phrasewright.jobs.sync.config import matches, spellings
 from phrasewright.jobs.sync.lock import Record

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from phrasewright.errors import InputError
 from phrasewright.files.output import open_output
+from phrasewright.storage import refuse_newer_format
 
 LOCK_NAME = "phrasewright.lock"
 FORMAT_VERSION = 2
@@ -106,9 +107,8 @@ class Lock:
             return ""
         except UnicodeDecodeError as error:
             raise InputError(f"{LOCK_NAME}: it is not UTF-8 text; restore it from version control") from error
-        version = re.match(r"#.*?format (\d{1,9})", text)
-        if version and int(version[1]) > FORMAT_VERSION:
-            raise InputError(f"{LOCK_NAME}: format {version[1]} needs a newer Phrasewright")
+        if version := re.match(r"#.*?format (\d{1,9})", text):
+            refuse_newer_format(LOCK_NAME, int(version[1]), FORMAT_VERSION)
         return text
 
     def _add(self, fields: list[str]) -> None:

@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from phrasewright.errors import InputError, placed
 from phrasewright.files.formats.document import Unit
-from phrasewright.files.memory import Memory
-from phrasewright.files.translated import read_memories
+from phrasewright.files.memories.memory import Memory
+from phrasewright.files.memories.translated import read_memories
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Target
-from phrasewright.files.memory import problem_with
+from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.sync.editing import edit
 from phrasewright.jobs.sync.findings import Finding, Report

@@ -7,7 +7,7 @@ from dataclasses import replace
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import form_key, form_suffix, without_form
 from phrasewright.files.formats.resource import VERBATIM
-from phrasewright.files.memory import problem_with, syntax_of
+from phrasewright.files.memories.memory import problem_with, syntax_of
 from phrasewright.jobs.sync.authors import Text, record_for, translates
 from phrasewright.jobs.sync.config import Config, matches
 from phrasewright.jobs.sync.lock import Record, digest

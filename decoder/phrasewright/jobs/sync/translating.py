@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from phrasewright.files.formats.document import Outcome, Target
-from phrasewright.files.memory import Example, Memory
+from phrasewright.files.memories.memory import Example, Memory
 from phrasewright.jobs.sync.authors import Text, record_for
 from phrasewright.jobs.sync.lock import WHOLE_FILE, Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import replace
 
 from phrasewright.files.formats.document import Unit
-from phrasewright.files.memory import problem_with
+from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.lock import digest
 from phrasewright.language.table import rules_of
 

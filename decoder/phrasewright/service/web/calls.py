@@ -20,13 +20,13 @@ from starlette.routing import Route as HttpRoute
 from starlette.types import Message
 
 from phrasewright.errors import InputError, UnavailableError, first_problem
-from phrasewright.service.access import Access
-from phrasewright.service.dispatch import Dispatcher, abandon
-from phrasewright.service.messages import Routed
-from phrasewright.service.metrics import Metrics
+from phrasewright.service.callers.access import Access
+from phrasewright.service.observing.metrics import Metrics
+from phrasewright.service.observing.visit import Visit
 from phrasewright.service.offer import Offer
+from phrasewright.service.processes.dispatch import Dispatcher, abandon
+from phrasewright.service.processes.messages import Routed
 from phrasewright.service.statuses import OverloadedError, TooLargeError, status_of
-from phrasewright.service.visit import Visit
 from phrasewright.service.web.uploads import MAX_UPLOAD_BYTES, Upload, Uploads
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import Segment, Translation, wire

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from phrasewright.errors import InputError
-from phrasewright.service.messages import Routed
+from phrasewright.service.processes.messages import Routed
 from phrasewright.service.web.calls import Call
 from phrasewright_client.request import USUAL, Reading, Request
 

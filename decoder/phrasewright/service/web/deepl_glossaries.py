@@ -11,9 +11,9 @@ from starlette.routing import Route
 
 from phrasewright.errors import InputError, UnknownNameError
 from phrasewright.language.codes import base_language
+from phrasewright.service.glossaries.store import Content, Dictionaries, GlossaryStore, Heading, Languages
 from phrasewright.service.offer import Offer
 from phrasewright.service.statuses import UnauthenticatedError
-from phrasewright.service.store import Content, Dictionaries, GlossaryStore, Heading, Languages
 from phrasewright.service.web.calls import Api, Call, Handler
 from phrasewright.service.web.entries import read_entries
 

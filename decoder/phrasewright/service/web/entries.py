@@ -3,22 +3,23 @@
 import re
 
 from phrasewright.errors import InputError
-from phrasewright.files.csv_rows import Row, csv_rows
-from phrasewright.files.glossary_columns import Columns
+from phrasewright.files.encoding import MARK
+from phrasewright.files.terms.csv_rows import Row, csv_rows
+from phrasewright.files.terms.glossary_columns import Columns
+from phrasewright.service.glossaries.store import MAX_ENTRIES, Languages
 from phrasewright.service.statuses import TooLargeError
-from phrasewright.service.store import MAX_ENTRIES, Languages
 from phrasewright.text.terms.glossary import Glossary, on_one_line
 
 
 def _table_rows(text: str, languages: Languages) -> list[Row]:
-    return Columns(*languages).entries(csv_rows(text.removeprefix("\ufeff")))
+    return Columns(*languages).entries(csv_rows(text.removeprefix(MARK)))
 
 
 def read_entries(text: str, kind: str, languages: Languages) -> dict[str, str]:
     """`tsv` has no quoting, no header and no comments: programs write it, and any term must come back as it was."""
     if text.count("\n") > 2 * MAX_ENTRIES:
         raise TooLargeError(f"a glossary holds up to {MAX_ENTRIES:,} entries")
-    lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", text.removeprefix(MARK)), 1)
     rows = [(line, [cell.strip() for cell in row.rstrip().split("\t")]) for line, row in lines if row.strip()]
     entries, check = dict[str, str](), Glossary()
     for line, cells in rows if kind == "tsv" else _table_rows(text, languages):

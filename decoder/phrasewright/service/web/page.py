@@ -13,8 +13,8 @@ from starlette.routing import Route
 
 from phrasewright.errors import InputError
 from phrasewright.evaluation.reasons import Reason, reasons
-from phrasewright.files.csv_rows import csv_rows
 from phrasewright.files.formats.registry import SUFFIXES
+from phrasewright.files.terms.csv_rows import csv_rows
 from phrasewright.jobs.review.page import page_parts
 from phrasewright.jobs.review.rows import cells
 from phrasewright.language.codes import language_name

@@ -15,10 +15,10 @@ from phrasewright.errors import InputError, PhrasewrightError, UnknownNameError,
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import SUFFIXES, format_of, read_document
 from phrasewright.jobs.work import Policy, Work
-from phrasewright.service.dispatch import Dispatcher
-from phrasewright.service.messages import Routed
+from phrasewright.service.observing.visit import Visit
+from phrasewright.service.processes.dispatch import Dispatcher
+from phrasewright.service.processes.messages import Routed
 from phrasewright.service.statuses import INTERNAL_ERROR, InternalError, OverloadedError, TooLargeError
-from phrasewright.service.visit import Visit
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import Segment
 

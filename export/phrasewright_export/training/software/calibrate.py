@@ -10,7 +10,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from phrasewright.catalog import DEFAULT_MODEL
-from phrasewright.files.corpora import Corpus, Pair
+from phrasewright.files.memories.corpora import Corpus, Pair
 from phrasewright_export.calibrating.calibrate import calibrate_on_corpus
 from phrasewright_export.calibrating.confidence_weights import fit_confidence
 from phrasewright_export.families.calibration import Calibration, read_calibration, spread_of

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from phrasewright.errors import ModelError
+from phrasewright.storage import replacing
 from phrasewright_export.training.software.batches import Batches
 from phrasewright_export.training.software.mixture import Lesson
 from phrasewright_export.training.software.packed_t5 import PackedT5, Tokens
@@ -78,10 +79,9 @@ class Fit:
                 optimizer.step(_RATE * self._pace * share, _OTHER_RATE * self._pace * share)
 
     def _save(self) -> None:
-        draft = self._state.with_suffix(".draft")
         progress = {"seconds": str(time.monotonic() - self._start), "lessons": str(self._taken.value)}
-        save_file({name: tensor.detach().clone() for name, tensor in self._learned.items()}, draft, progress)
-        draft.replace(self._state)
+        with replacing(self._state) as file:
+            file.write(save({name: tensor.detach().clone() for name, tensor in self._learned.items()}, progress))
 
     def _resume(self) -> None:
         if self._state.exists():

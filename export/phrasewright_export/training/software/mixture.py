@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phrasewright.errors import InputError
-from phrasewright.files.corpora import Corpus, Pair
+from phrasewright.files.memories.corpora import Corpus, Pair
 from phrasewright.language.address import address_of, is_mostly_informal
 from phrasewright_export.training.software.commands import Commands
 from phrasewright_export.training.software.running_text import most_varied, own_translations

@@ -1,0 +1,1 @@
+"""Earlier translations: the files that hold them, and the search for matches."""

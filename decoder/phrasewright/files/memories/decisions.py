@@ -1,0 +1,73 @@
+"""A reviewer's corrections and approvals, as the review page saves them."""
+
+import html
+import re
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from phrasewright.errors import InputError, first_problem
+from phrasewright.files.formats.document import Unit
+from phrasewright.storage import refuse_newer_format
+from phrasewright_client.segments import Markup, Segment
+
+FORMAT_VERSION = 1
+
+_MARKUP_OR_SIGN = re.compile(
+    r"""(?s)(<!\[CDATA\[.*?\]\]>|<!--.*?-->|</?[A-Za-z][\w:.-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++))?)*+\s*+/?>"""
+    r"|&(?:\w++|#\w++);)|[&<]"
+)
+
+
+class Decision(BaseModel, frozen=True):
+    file: str
+    key: str
+    context: str
+    plural_form: int | str | None
+    source_language: str
+    language: str
+    markup: Markup
+    source: str
+    offered: str  # our translation
+    target: str  # the reviewer's, which may be the same
+    decided_at: float = 0  # seconds since 1970
+
+    @property
+    def is_correction(self) -> bool:
+        return self.target != self.offered
+
+    @property
+    def text(self) -> str:
+        """Reviewers type text. In markup, only what reads as a tag or an entity is one."""
+        if self.markup == "text" or not self.is_correction:
+            return self.target
+        return _MARKUP_OR_SIGN.sub(lambda found: found[1] or html.escape(found[0]), self.target)
+
+    def unit(self) -> Unit:
+        return Unit(Segment(self.source, self.markup), 0, self.key, self.context, self.plural_form, existing=self.text)
+
+
+class _File(BaseModel):
+    phrasewright_review: int
+    decisions: list[Decision]
+
+
+def holds_decisions(path: Path) -> bool:
+    """By its content, since a browser renames a second download."""
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(re.search(rb'"phrasewright_review"\s*:\s*\d', file.read(200)))
+
+
+def read_decisions(path: Path) -> list[Decision]:
+    try:
+        read = _File.model_validate_json(path.read_text("utf-8-sig"))
+    except ValidationError as error:
+        raise InputError(f"{path} is not a file that the review page saved: {first_problem(error)}") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
+    refuse_newer_format(path, read.phrasewright_review, FORMAT_VERSION)
+    saved_at = path.stat().st_mtime
+    decisions = (each for each in read.decisions if each.target.strip())
+    return [each.model_copy(update={"decided_at": each.decided_at or saved_at}) for each in decisions]

@@ -1,0 +1,1 @@
+"""Files that are read and written a line at a time."""

@@ -1,0 +1,1 @@
+"""Glossaries and termbases, as users save them."""

@@ -1,0 +1,1 @@
+"""Which model serves a request, and the models that are loaded."""

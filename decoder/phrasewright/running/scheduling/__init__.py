@@ -1,0 +1,1 @@
+"""Runs the searches that journeys ask for, in shared batches."""

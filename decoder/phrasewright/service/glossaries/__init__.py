@@ -1,0 +1,1 @@
+"""The glossaries that a server has loaded, and those that clients store."""

@@ -1,0 +1,1 @@
+"""The search processes, and the queue before them."""

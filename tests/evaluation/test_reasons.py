@@ -1,0 +1,32 @@
+"""The reasons to doubt a translation."""
+
+import pytest
+
+from phrasewright import Link, Translation
+from phrasewright.evaluation.reasons import reasons
+
+
+def aligned(source, *pairs):
+    """From pairs of a source phrase and its target, which may be empty."""
+    text = " ".join(target for _, target in pairs if target)
+
+    def span(whole, part):
+        return (whole.index(part), whole.index(part) + len(part)) if part else None
+
+    links = (Link(span(source, own), span(text, target), "phrase" if target else "omission") for own, target in pairs)
+    return Translation(text, 0, tuple(links), ())
+
+
+@pytest.mark.parametrize(
+    ("source", "pairs", "kinds"),
+    [
+        ("delete folder", [("folder", "Ordner"), ("delete", "löschen")], []),
+        ("delete hidden folder", [("folder", "Ordner"), ("delete", "löschen"), ("hidden", "")], ["omitted"]),
+        ("never save", [("never save", "speichern")], ["negation"]),
+        ("always save", [("always", "nicht"), ("save", "speichern")], ["negation"]),
+        ("delete drawer", [("drawer", "drawer"), ("delete", "löschen")], ["untranslated"]),
+        ("delete drawer", [("drawer", "Schnublade"), ("delete", "löschen")], ["unknown word"]),
+    ],
+)
+def test_each_kind(source, pairs, kinds):
+    assert [each.kind for each in reasons(source, aligned(source, *pairs), ("en", "de"))] == kinds
