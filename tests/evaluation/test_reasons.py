@@ -24,7 +24,7 @@ def aligned(source, *pairs):
         ("delete hidden folder", [("folder", "Ordner"), ("delete", "löschen"), ("hidden", "")], ["omitted"]),
         ("never save", [("never save", "speichern")], ["negation"]),
         ("always save", [("always", "nicht"), ("save", "speichern")], ["negation"]),
-        ("delete drawer", [("drawer", "drawer"), ("delete", "löschen")], ["untranslated"]),
+        ("delete cupboard", [("cupboard", "cupboard"), ("delete", "löschen")], ["untranslated"]),
         ("delete drawer", [("drawer", "Schnublade"), ("delete", "löschen")], ["unknown word"]),
     ],
 )

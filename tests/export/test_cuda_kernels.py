@@ -59,8 +59,8 @@ def test_the_default_model_stays_on_the_gpu(private_cache):
     assert on_the_host(resolve_model(DEFAULT_MODEL, "float16")) == set()
 
 
-@pytest.mark.parametrize(("family", "expected"), [("m2m", set()), ("t5", {"Pad"})])
-def test_only_graphs_that_keep_their_fingerprint_leave_it(tiny_checkpoint, tmp_path, family, expected):
+@pytest.mark.parametrize("family", ["m2m", "t5"])
+def test_other_families_stay_there_too(tiny_checkpoint, tmp_path, family):
     checkpoint = write_m2m(tmp_path / "m2m", is_nllb=False) if family == "m2m" else tiny_checkpoint
     export_bundle(str(checkpoint), tmp_path / "bundle", "float16")
-    assert on_the_host(Bundle.open(tmp_path / "bundle")) == expected
+    assert on_the_host(Bundle.open(tmp_path / "bundle")) == set()

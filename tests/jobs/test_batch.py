@@ -160,7 +160,7 @@ def test_bad_output_names(inputs, tmp_path, template, message):
 def test_a_later_format_is_refused(inputs, undisturbed):
     for journal in (undisturbed / ".phrasewright").glob("*.jsonl"):
         journal.write_bytes(journal.read_bytes().replace(b'"format_version":1', b'"format_version":2'))
-    assert b"job format 2 needs a newer" in run_job(inputs, undisturbed)[0].render()
+    assert b"format 2 needs a newer" in run_job(inputs, undisturbed)[0].render()
 
 
 def test_the_commands_with_the_real_model(default_bundle, tmp_path, capfd):

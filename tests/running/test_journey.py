@@ -59,7 +59,7 @@ def test_a_reason_finds_its_fault_and_only_that(sentence_of, reason, source, ter
 
 
 def test_an_unlikely_term_is_shown_to_the_encoder(sentence_of):
-    sentence = sentence_of("a door", ("door", "Luke"))
+    sentence = sentence_of("another door", ("door", "Luke"))
     assert retries.unlikely_term(sentence, written(sentence, "eine Luke@1")) is None
     assert retries.unlikely_term(sentence, written(sentence, "ein Luke@1", cost=5)).shown_as_target == {
         sentence.symbols[1]

@@ -1,16 +1,19 @@
 """Find the locale files under this folder, and write phrasewright.toml for `phrasewright sync`."""
 
 import argparse
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
-from phrasewright.catalog import DEFAULT_MODEL, default_model
 from phrasewright.errors import InputError
 from phrasewright.jobs.sync.config import CONFIG_NAME
-from phrasewright.jobs.sync.discovery import configuration, find_files
+from phrasewright.jobs.sync.configuring import configuration, entries_for, languages_of, targets_for
+from phrasewright.jobs.sync.discovery import Discovery, discover
 from phrasewright.jobs.sync.lock import LOCK_NAME
 from phrasewright.language.codes import is_language_code
 
 _MERGE_RULE = f"{LOCK_NAME} merge=union"
+_MOST_NAMED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,21 +26,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if Path(CONFIG_NAME).exists():
         raise InputError(f"{CONFIG_NAME} exists already; edit it, or delete it first")
+    source = arguments.source
     asked = [code for codes in arguments.to for code in codes.replace(",", " ").split()]
-    if bad := [code for code in (arguments.source, *asked) if not is_language_code(code)]:
+    if bad := [code for code in (source, *asked) if not is_language_code(code)]:
         raise InputError(f"unknown language: {bad[0]!r} is not a code such as de or de-DE")
-    rules, found = find_files(Path.cwd(), arguments.source)
-    if not rules:
-        raise InputError(
-            f"no locale file in {arguments.source} was found; docs/sync.md shows how to write {CONFIG_NAME}"
-        )
-    # Any other language means a download, which is for the user to choose.
-    targets = asked or [to for to in found if default_model(arguments.source, to) == DEFAULT_MODEL] or found or ["de"]
-    text = configuration(arguments.source, targets, [to for to in found if to not in targets], rules)
+
+    discovery = discover(Path.cwd(), source)
+    languages = languages_of(discovery)
+    targets = targets_for(asked, languages, source)
+    discovery.skip_what_is_for_other_languages(targets)
+    for line in _skipped(discovery):
+        print(line)
+    if not discovery.taken:
+        raise InputError(f"no locale file in {source} was found; docs/sync.md shows how to write {CONFIG_NAME}")
+
+    others = [to for to in languages if to not in targets]
+    text = configuration(source, targets, others, entries_for(discovery))
     Path(CONFIG_NAME).write_text(text, encoding="utf-8")
-    attributes = Path(".gitattributes")
+    _add_merge_rule(Path(".gitattributes"))
+    print(f"Chose {len(discovery.taken)} source files, and the targets {', '.join(targets)}:\n\n{text}")
+    print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
+    return 0
+
+
+def _skipped(discovery: Discovery) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for found in discovery.found:
+        if found.skipped:
+            by_reason[found.skipped].append(found.source)
+    for reason, names in by_reason.items():
+        yield f"Skipped ({reason}):"
+        is_unreadable = "not supported" in reason
+        shown = names if is_unreadable else names[:_MOST_NAMED]
+        yield from (f"  {name}" for name in shown)
+        if len(names) > len(shown):
+            yield f"  and {len(names) - len(shown)} more"
+        yield ""
+
+
+def _add_merge_rule(attributes: Path) -> None:
     old = attributes.read_bytes() if attributes.exists() else b""
     if LOCK_NAME.encode() not in old:
-        attributes.write_bytes(old + b"\n" * (old[-1:] not in b"\n") + f"{_MERGE_RULE}\n".encode())
-    print(f"{text}\nWrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
-    return 0
+        line_end = b"" if not old or old.endswith(b"\n") else b"\n"
+        attributes.write_bytes(old + line_end + f"{_MERGE_RULE}\n".encode())

@@ -53,7 +53,7 @@ class Work:
             self.outcomes[index] = unit.error or (memory.find(unit) if memory else None)
             if not self.outcomes[index]:
                 syntax = unit.segment.syntax or unit.syntax
-                yield index, beside(replace(unit.segment, syntax=syntax), self.example(index))
+                yield index, beside(replace(unit.with_count or unit.segment, syntax=syntax), self.example(index))
 
     def wants(self, index: int) -> bool:
         unit = self.units[index]
@@ -97,7 +97,12 @@ class Work:
     def errors(self) -> list[tuple[int, str]]:
         return [(unit.line, named(unit, result)) for unit, result in self.results() if isinstance(result, str)]
 
+    def copied_expressions(self) -> dict[str, int]:
+        return self.document.expressions
+
     def warnings(self) -> Iterator[tuple[int, str]]:
+        for key, line in self.copied_expressions().items():
+            yield line, f"{key[:80]!r} is an expression and no plain string, so it is copied"
         for unit, result in self.results():
             if not isinstance(result, str):
                 yield from ((unit.line, warning) for warning in result.warnings)

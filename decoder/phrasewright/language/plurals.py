@@ -25,6 +25,7 @@ class Sample(NamedTuple):
     number: str
     is_singular: bool  # the form has 1 and nothing above it
     needs_count: bool = True  # it serves so many numbers that a text must show which is meant
+    serves_zero: bool = False
 
 
 def _samples(form_of: Callable[[float], Form], numbers: tuple[float, ...]) -> dict[Form, Sample]:
@@ -32,7 +33,7 @@ def _samples(form_of: Callable[[float], Form], numbers: tuple[float, ...]) -> di
     samples = {}
     for number in reversed(numbers):
         form = form_of(number)
-        samples[form] = Sample(str(number), number == 1, needs_count=number > 2 or served[form] > 3)
+        samples[form] = Sample(str(number), number == 1, number > 2 or served[form] > 3, form == form_of(0))
     return samples
 
 

@@ -9,6 +9,8 @@ from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.resource import VERBATIM, Form, Resource, printf_syntax
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.formats.xml_file import local_name
+from phrasewright.files.frameworks.android import is_stored_array, is_stored_string
+from phrasewright.files.frameworks.registry import is_never_translated
 from phrasewright_client.segments import Segment
 
 _MARKUP = re.compile(r"""(?s)<!\[CDATA\[(?P<cdata>.*?)\]\]>|<!--.*?-->|<(?:"[^"]*+"|'[^']*+'|[^>])*+>""")
@@ -18,6 +20,8 @@ _UNESCAPED = {"n": "\n", "t": "\t"}
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"})
 _NOT_TRANSLATED = re.compile(r"(?s)<(\w+:g)\b[^>]*(?<!/)>.*?</\1>")
 _REFERENCE = re.compile(r"\s*[@?][\w.+*]*[:/]?[\w./]+\s*")
+_ARRAYS = ("string-array", "array")
+_NO_STRING = re.compile(r"\s*(?:#[0-9a-fA-F]{3,8}|-?[\d.]+(?:[ds]p|dip|px|%)?|true|false)\s*")
 _LIMIT = re.compile(r"(?i)CHAR.LIMIT ?= ?(\d{1,5})")
 
 
@@ -72,7 +76,7 @@ class AndroidStrings(XmlDocument, Resource):
     @classmethod
     def recognizes(cls, head: bytes) -> bool:
         return has_root(head, "resources") and bool(
-            re.search(rb"<(?:string|plurals)|<resources[^>]*/>|<resources[^>]*>\s*</", head.replace(b"\0", b""))
+            re.search(rb"<(?:string|plurals|array)|<resources[^>]*/>|<resources[^>]*>\s*</", head.replace(b"\0", b""))
         )
 
     def read_strings(self) -> None:
@@ -86,12 +90,13 @@ class AndroidStrings(XmlDocument, Resource):
             key = key if kind == "string" else f"{kind}/{key}"
             entry = self.entry(element, key, self.root, holds_entries=kind == "plurals")
             entry.is_local = "false" in (element.get("translatable"), root.get("translatable"))
-            if entry.is_local:
+            if entry.is_local or self._is_stored(element):
+                entry.is_local = True
                 continue
             first = len(self.units)
             if kind == "string":
                 self._add_string(element, key, note, entry)
-            elif kind == "string-array":
+            elif kind in _ARRAYS:
                 for index, item in enumerate(element):
                     self._add_string(item, f"{key}/{index}", note, entry)
             elif kind == "plurals":
@@ -99,10 +104,19 @@ class AndroidStrings(XmlDocument, Resource):
             has_text = any(not unit.is_constant for unit in self.units[first:])
             entry.is_local = not has_text and not entry.children
 
+    def _is_stored(self, element: Element) -> bool:
+        """Whether it is a value that the program stores or looks up."""
+        name, file = element.get("name", ""), self.purpose.path
+        if is_never_translated(file):
+            return True
+        if local_name(element) in _ARRAYS:
+            return is_stored_array(name, [item.text or "" for item in element], file)
+        return local_name(element) == "string" and is_stored_string(name, self.file.inner(element), file)
+
     def _add_string(self, element: Element, key: str, note: str, entry: Entry) -> None:
         unit = self._unit(element, key, note)
         content = self.file.inner(element)
-        if _REFERENCE.fullmatch(content):
+        if _REFERENCE.fullmatch(content) or (key.startswith("array/") and _NO_STRING.fullmatch(content)):
             reference = replace(unit, segment=Segment(VERBATIM + content))
             self.add_constant(reference, self.content_span(element), _encoded, entry)
         else:

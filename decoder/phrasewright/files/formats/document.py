@@ -31,6 +31,7 @@ class Purpose:
     plural_rule: str = ""  # of that translation, where its file states one
     source_keys: frozenset[str] = frozenset()  # for a translation: all of its source's
     with_constants: bool = False  # values that are no text are units too
+    own_name: str = ""  # what the translation's path calls its language, such as `de_formal`
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make
@@ -50,6 +51,7 @@ class Unit:
     source_spans: tuple[Span, ...] = ()  # in a bilingual file, where its source is written apart from its key
     general_source: str = ""  # of a plural form: the source's form for many, which has all the variables
     needs_count: bool = False  # of a plural form
+    with_count: Segment | None = None  # is translated in its place, where the form serves 0 as well as 1
     max_length: int = 0
     error: str = ""  # why it cannot be translated
 
@@ -111,6 +113,7 @@ class Document:
     takes_memory: ClassVar[bool] = True
     shows_key_if_missing: ClassVar[bool] = False  # the application does not fall back on the source language
     has_code_fences: ClassVar[bool] = False
+    has_links: ClassVar[bool] = False  # to other files, relative to its own folder
     unpacked_size = 0  # what a packed format holds in memory, in bytes
     plural_rule = ""  # where the file states its own
 
@@ -121,6 +124,7 @@ class Document:
         self.source_languages: set[str] = set()  # those that the file declares
         self.target_languages: set[str] = set()  # those that it declares for translations that it has
         self.messages: list[list[str]] = []  # keys that belong together, in a format with no entries
+        self.expressions: dict[str, int] = {}  # the lines of values that are code, by key
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
@@ -136,6 +140,11 @@ class Document:
     def is_for_translation(cls, path: Path) -> bool:
         """For a format that is also used for a project's configuration."""
         return True
+
+    @classmethod
+    def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
+        """A source for translations whose keys are their sources. `own` is the target's, if it exists."""
+        raise InputError(f"a file in the format {cls.name} needs a source of its own")
 
     def decoded(self) -> tuple[str, str]:
         """The text, and its encoding."""

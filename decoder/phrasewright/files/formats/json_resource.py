@@ -1,8 +1,11 @@
 """Nested JSON resource files, Flutter's ARB, and the catalogues of FormatJS and of browser extensions."""
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
+from phrasewright.files.encoding import decode
 from phrasewright.files.formats.json_tree import member, read_json
 from phrasewright.files.formats.keyed_tree import KeyedTree, Value
 
@@ -14,6 +17,13 @@ _BESIDE_MESSAGE = ("description", "placeholders", "id")
 class JsonResource(KeyedTree):
     name = "json"
     suffixes = (".json", ".arb")
+
+    @classmethod
+    def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
+        """Every key that a catalogue has, except those that name a string of another file, as `auth.failed` does."""
+        keys = (item.entry.name for data in catalogues for item in read_json(decode(data)[0]).items)
+        texts = {key: key for key in keys if not re.fullmatch(r"[\w-]+(?:(?:\.|::)[\w-]+)+", key)}
+        return json.dumps(texts, ensure_ascii=False, indent=4).encode() + b"\n"
 
     def read_strings(self) -> None:
         style = self.purpose.style or self.data

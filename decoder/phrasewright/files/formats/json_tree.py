@@ -10,10 +10,12 @@ from phrasewright.files.formats.document import Entry
 from phrasewright.files.formats.keyed_tree import MAX_DEPTH, Value
 
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]"]++')
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)')
 
 
 def read_json(text: str, escapes: bool = False) -> Value:
     """With `escapes`, a new string is written in ASCII."""
+    text = without_comments(text)
     _check(text[content_start(text) :])
     encode = partial(json.dumps, ensure_ascii=escapes)
     unclosed, key = [Value(Entry("", 0, 0))], None
@@ -38,6 +40,13 @@ def read_json(text: str, escapes: bool = False) -> Value:
     return unclosed[0].items[0]
 
 
+def without_comments(text: str) -> str:
+    """They become spaces, so that all else keeps its place."""
+    if not re.search(r"(?<!:)//|/\*", text):
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
 def member(value: Value | None, name: str) -> Value | None:
     return next((item for item in value.items if item.entry.name == name), None) if value else None
 
@@ -50,7 +59,7 @@ def _check(text: str) -> None:
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
-        cause = "it has a comment, which JSON does not allow" if text.startswith(("//", "/*"), error.pos) else error.msg
+        cause = error.msg
         if text.startswith(("}", "]"), error.pos) and text[: error.pos].rstrip().endswith(","):
             cause = "the last item is followed by a comma"
         raise InputError(f"line {error.lineno}: broken JSON: {cause}") from error

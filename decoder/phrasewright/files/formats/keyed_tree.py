@@ -9,7 +9,8 @@ from pathlib import Path
 
 from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.plural_forms import are_plural_forms
-from phrasewright.files.formats.resource import VERBATIM, Encode, Form, Resource, is_text
+from phrasewright.files.formats.resource import VERBATIM, Encode, Form, Resource
+from phrasewright.files.frameworks.framework import Leaf
 from phrasewright.language.codes import languages_in_name
 from phrasewright.text.edits import Span
 from phrasewright.text.messages.i18next import I18next
@@ -37,6 +38,7 @@ class Value:
     items: list["Value"] = field(default_factory=list)
     is_map: bool = False
     note: str = ""
+    is_expression: bool = False  # it is code, and no plain string
 
 
 def dotted(path: tuple[str, ...]) -> str:
@@ -76,17 +78,17 @@ class KeyedTree(Resource):
         self.root = root.entry
         has_dots = any("." in item.entry.name for item in root.items)
         self._nested_keys = set(_nested_keys(root)) if has_dots else set()
-        self._add(root, (), None)
+        self._add(root, (), None, {})
 
     def skips(self, value: Value, path: tuple[str, ...]) -> bool:
         return False
 
-    def _add(self, value: Value, path: tuple[str, ...], owner: Entry | None) -> None:
+    def _add(self, value: Value, path: tuple[str, ...], owner: Entry | None, siblings: dict[str, str]) -> None:
         """A list is one entry, which `owner` is, since leaving out an item would move the others."""
         if path and self.skips(value, path):
             return
         if not value.is_map and not value.items:
-            self._add_scalar(value, path, owner or value.entry)
+            self._add_scalar(value, path, owner or value.entry, siblings)
             return
         if value.is_map and not owner:
             value.entry.children = [item.entry for item in value.items]
@@ -95,24 +97,26 @@ class KeyedTree(Resource):
         in_plurals = {id(item) for _, forms in groups.values() for _, item in forms}
         names = [item.entry.name for item in value.items]
         is_message = "other" in names and are_plural_forms({"one", *names} - set(_BESIDE_FORMS))
+        strings = {item.entry.name: item.text for item in value.items if item.text is not None}
         for index, item in enumerate(value.items):
             if id(item) in groups:
                 key, forms = groups[id(item)]
                 read = {name: self._form(each, name, path) for name, each in forms}
                 self.add_plural(key, read, value.entry.separator, is_ordinal=key.endswith("_ordinal"))
             elif id(item) not in in_plurals and not (is_message and item.entry.name in _BESIDE_FORMS):
-                self._add(item, (*path, item.entry.name if value.is_map else str(index)), owner)
+                self._add(item, (*path, item.entry.name if value.is_map else str(index)), owner, strings)
 
-    def _add_scalar(self, value: Value, path: tuple[str, ...], entry: Entry) -> None:
+    def _add_scalar(self, value: Value, path: tuple[str, ...], entry: Entry, siblings: dict[str, str]) -> None:
         unit = self._unit(value, path)
+        if value.is_expression:
+            self.expressions[unit.key] = unit.line
         if value.text is None:
             spelled = Segment(VERBATIM + self.text[slice(*value.span)])
             if path and value.span[0] < value.span[1]:
                 self.add_constant(replace(unit, segment=spelled), value.span, _quoted, entry)
-        elif value.text.strip() and is_text(path[-1] if path else "", value.text):
-            self.add(unit, value.span, value.encode, entry)
         else:
-            self.add_constant(unit, value.span, value.encode, entry)
+            leaf = Leaf(path or ("",), value.text, siblings, self.purpose.path, self.name)
+            self.add_string(unit, leaf, value.span, value.encode, entry)
 
     def _plurals(self, value: Value, path: tuple[str, ...]) -> Iterator[tuple[str, list[tuple[str, Value]]]]:
         """A map of forms, as in Rails, or keys that end in them, as in i18next."""

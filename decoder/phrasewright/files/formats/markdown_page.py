@@ -24,6 +24,10 @@ _ADMONITION = re.compile(  # and a tab, as MkDocs writes them
     r'(?: ++"([^\r\n]*)"|(?=\s++(?:(?<=    )|(?<=\t))))[ \t]*+(?=\r?$)'  # it has a title or a body
 )
 _MATH = re.compile(r"(?ms)^[ \t]*\$\$[ \t\r]*$.{1,20000}?^[ \t]*\$\$[ \t\r]*$")
+_HIGHLIGHTED = re.compile(  # code between the tags of Hugo, Jekyll, Hexo or Eleventy
+    r"(?ms)^[ \t]*\{(?:\{[<%]|%)-?\s*(highlight|code(?:block)?|mermaid|katex|math|script|comment)\b[^\r\n]*$"
+    r".{0,50000}?\{(?:\{[<%]\s*/\s*|%-?\s*end)\1\s*-?[>%]\}\}?"
+)
 _LEAD = re.compile(r"\[[ xX]\]\s+|\[\^[^\s\]]+\]:\s+|\[![A-Z]+\]\s+|")
 _CELL = re.compile(r"(?:\\.|[^|\r\n])+")
 _STARTS_A_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)]\s)|(?=[-+*]\s|#{1,6}\s|>|=+$|:::))")
@@ -34,6 +38,7 @@ class MarkdownPage(Resource):
     name = "markdown"
     suffixes: ClassVar[tuple[str, ...]] = (".md", ".markdown")
     has_code_fences = True
+    has_links = True
     switched_off: tuple[str, ...] = ()  # rules of markdown-it
 
     def read_strings(self) -> None:
@@ -48,7 +53,9 @@ class MarkdownPage(Resource):
         code = [self._span(token.map) for token in self._parse(hidden)[0] if token.type in ("fence", "code_block")]
         outside = _blanked(self.text, hidden + code)
         directives = list(_DIRECTIVE.finditer(outside))
-        hidden += [match.span() for match in (*directives, *_MATH.finditer(outside))] + self.code_spans(outside)
+        hidden += [
+            match.span() for match in (*directives, *_MATH.finditer(outside), *_HIGHLIGHTED.finditer(outside))
+        ] + self.code_spans(outside)
         tokens, references = self._parse(hidden)
         self._labels, self._visible = {label.lower() for label in references}, _blanked(self.text, hidden)
         for title in (match.span(match.lastindex) for match in directives if match.lastindex):

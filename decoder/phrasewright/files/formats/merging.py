@@ -14,6 +14,7 @@ from phrasewright.text.edits import edited
 _UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[ \t]*(?=\r?\n)")
 _BREAK = re.compile(r"\r\n?|\n")
 
+_SEPARATOR = re.compile(r"\A((?:\s|(?://|#)[^\r\n]*+|/\*(?s:.*?)\*/)*+),")  # not a comma in a comment
 _Name = tuple[str, int]
 
 
@@ -54,7 +55,7 @@ def _gaps(document: Document, parent: Entry) -> Iterator[str]:
     position = parent.inner_start
     for index, child in enumerate(parent.children or ()):
         gap = document.text[position : child.start]
-        yield gap.replace(parent.separator, "", 1) if index else gap
+        yield _SEPARATOR.sub(r"\1", gap, 1) if index and parent.separator else gap
         position = child.end
 
 
@@ -87,6 +88,8 @@ def _rewritten(
         pieces += additions.get(name, ())
     opening = document.text[parent.start : parent.inner_start]
     closing = document.text[parent.children[-1].end : parent.end]
+    if not pieces and parent.separator:
+        closing = _SEPARATOR.sub(r"\1", closing, 1)
     return opening + heading + _joined(document, parent, pieces, gaps) + loose_comments + closing
 
 

@@ -1,10 +1,12 @@
 """Plural forms that a file keeps apart. Each is translated with a sample number in place of its count."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from phrasewright.language.plurals import CATEGORIES, Sample, categories
+from phrasewright.text.messages.showing_count import place_for_count
 from phrasewright_client.segments import Segment
 
 _VARIABLE = re.compile(
@@ -50,11 +52,33 @@ def needs_count(form: str, language: str) -> bool:
 
 
 def counted(singular: Segment, plural: Segment, sample: Sample) -> Segment:
-    """The count is the variable of that name, or else the one nearest before the place where the two forms part."""
     segment = singular if sample.is_singular else plural
-    pairs = enumerate(zip(singular.text, plural.text, strict=False))
-    parting = next((index for index, (one, other) in pairs if one != other), len(singular.text))
-    variables = [match for match in _VARIABLE.finditer(segment.text) if match[1]]
-    starts = [match.start() for match in variables if _NAMED_COUNT.search(match[0])] or [m.start() for m in variables]
-    count = max((start for start in starts if start <= parting), default=min(starts, default=None))
-    return replace(segment, stand_ins=() if count is None else ((count, sample.number),))
+    count = _count_in(segment.text, singular.text, plural.text)
+    return replace(segment, stand_ins=((count.start(), sample.number),) if count else ())
+
+
+def _count_in(text: str, singular: str, plural: str) -> re.Match[str] | None:
+    """The variable of that name, or else the one nearest before the place where the two forms part."""
+    pairs = enumerate(zip(singular, plural, strict=False))
+    parting = next((index for index, (one, other) in pairs if one != other), len(singular))
+    variables = [match for match in _VARIABLE.finditer(text) if match[1]]
+    variables = [match for match in variables if _NAMED_COUNT.search(match[0])] or variables
+    before = [match for match in variables if match.start() <= parting]
+    return before[-1] if before else next(iter(variables), None)
+
+
+def with_count(singular: Segment, plural: Segment, sample: Sample | None) -> Segment | None:
+    """For a form that serves 0 as well as 1, if the source's singular does not show the count."""
+    if sample is None or not (sample.is_singular and sample.serves_zero):
+        return None
+    shown = Counter(match[0] for match in _VARIABLE.finditer(singular.text))
+    lacking = Counter(match[0] for match in _VARIABLE.finditer(plural.text) if match[1]) - shown
+    counts = [each for each in _VARIABLE.finditer(plural.text) if each[0] in lacking and not each[0].endswith("@")]
+    if len(counts) != 1:
+        return None
+    count = counts[0]
+    place = place_for_count(singular.text, plural.text[count.end() :])
+    if place is None or singular.protected:
+        return replace(plural, stand_ins=((count.start(), "1"),))
+    text = singular.text[: place[0]] + count[0] + singular.text[place[1] :]
+    return replace(singular, text=text, stand_ins=((place[0], "1"),))

@@ -7,7 +7,7 @@ from anyascii import anyascii
 
 from phrasewright.files.encoding import decode
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import counted, form_key
+from phrasewright.files.formats.plural_forms import counted, form_key, with_count
 from phrasewright.files.formats.po_syntax import PoEntry, PoReader, field_lines, obsolete_entries
 from phrasewright.language.codes import base_language, is_language_code
 from phrasewright.language.plurals import gettext_forms, gettext_rule
@@ -17,6 +17,8 @@ from phrasewright_client.segments import Segment
 # A template's "CHARSET", and ASCII, which could hold no translation, are read and written as UTF-8.
 _CHARSET = rb'(?m)^"Content-Type:[^\n]*charset=(?!CHARSET|(?:US-)?ASCII)([\w.-]+)'
 _FLAGS = dict.fromkeys("c objc python php perl awk lua javascript java-printf".split(), "c") | {"java": "java"}
+_TEMPLATE_HEADER = 'msgid ""\nmsgstr ""\n"Content-Type: text/plain; charset=UTF-8\\n"\n'
+_TRANSLATORS_OWN = re.compile(r"(?m)^#(?![.:,]).*\n|^#, *fuzzy *\r?\n|(?<=^#), *fuzzy(?=,)")
 _NOT_TEXT = ("translator-credits", "translator_credits", "Your names", "Your emails")
 
 
@@ -24,6 +26,18 @@ class Po(Document):
     name = "po"
     suffixes = (".po", ".pot")
     is_bilingual = True
+
+    @classmethod
+    def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
+        """A template with the messages that the extractor last merged into a catalogue."""
+        text, encoding = decode(own if own and own.strip() else max(catalogues, key=len), _CHARSET)
+        entries = [_TEMPLATE_HEADER]
+        for entry in PoReader(text, encoding).entries():
+            if entry.fields["msgid"]:
+                start = entry.start if entry.own_start is None else entry.own_start
+                before = _TRANSLATORS_OWN.sub("", text[start : entry.targets[0]])
+                entries.append(before + ('msgstr[0] ""\nmsgstr[1] ""\n' if entry.plural_source else 'msgstr ""\n'))
+        return "\n".join(entries).encode()
 
     def decoded(self) -> tuple[str, str]:
         return decode(self.data, _CHARSET)
@@ -130,6 +144,7 @@ class Po(Document):
                 is_guess=is_fuzzy and bool(entry.previous_lines),
                 general_source=plural,
                 needs_count=form is not None and self._forms[form].needs_count,
+                with_count=None if form is None else with_count(segment, Segment(plural), self._forms[form]),
                 source_spans=(entry.plural_source,) if entry.plural_source else (),
             )
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.escapes import in_ascii, unescaped
 from phrasewright.files.formats.keyed_tree import looks_like_a_locale_file
-from phrasewright.files.formats.resource import Resource, is_text
+from phrasewright.files.formats.resource import Resource
+from phrasewright.files.frameworks.framework import Leaf
 from phrasewright_client.segments import Segment
 
 _CONTINUED = r"\\(?:\r\n?|\n)[ \t\f]*+"
@@ -48,8 +49,8 @@ class Properties(Resource):
                 key, text = _read(line["key"]), _read(line["value"])
                 entries.append(Entry(key, line.start("key"), line.end()))
                 unit = Unit(Segment(text), self.line_at(line.start("key")), key, note=" ".join(comments), syntax="java")
-                add = self.add if is_text(key, text) else self.add_constant
-                add(unit, line.span("value"), partial(_written, keeps_ascii), entries[-1])
+                leaf = Leaf((key,), text, {}, self.purpose.path, self.name)
+                self.add_string(unit, leaf, line.span("value"), partial(_written, keeps_ascii), entries[-1])
                 comments = []
 
 

@@ -6,15 +6,14 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.encoding import as_ascii
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import counted, form_key
+from phrasewright.files.formats.plural_forms import counted, form_key, with_count
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.formats.xml_file import element_text, with_attributes
 from phrasewright.language.codes import base_language
-from phrasewright.language.plurals import Sample, gettext_forms, gettext_rule
+from phrasewright.language.framework_plurals import qt_forms
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
 
-_ONE_FORM = ("tr", "hu", "fa", "id")  # where Qt's rules are not gettext's
 _OPTIONAL_ENDING = re.compile(r"(?<=\w)\((e?s)\)")
 
 
@@ -39,7 +38,7 @@ class QtLinguist(XmlDocument):
         self.source_languages = {root.get("sourcelanguage", "")} - {""}
         # The source language's own file holds its plural forms, and the text of messages that have only an id.
         self.holds_source_text = base_language(language) == base_language(self.purpose.source) != base_language(to)
-        self._forms = [Sample("2", False)] if base_language(to) in _ONE_FORM else gettext_forms(gettext_rule(to)) or []
+        self._forms = qt_forms(to)
         self._messages: list[tuple[Element, int, int]] = []
         self.root = self.entry(root, "", holds_entries=True)
         for context in root.iterfind("context"):
@@ -83,6 +82,7 @@ class QtLinguist(XmlDocument):
                 is_reviewed=state != "unfinished",
                 general_source=plural if is_plural else "",
                 needs_count=is_plural and self._forms[index].needs_count,
+                with_count=with_count(segment, Segment(plural), self._forms[index]) if is_plural else None,
                 source_spans=(self.content_span(source),) if source.text else (),
                 error="a source with <byte> elements is not translated" if len(source) else "",
             )

@@ -13,11 +13,13 @@ from phrasewright.files.formats.html_page import HtmlPage
 from phrasewright.files.formats.json_resource import JsonResource
 from phrasewright.files.formats.markdown_page import MarkdownPage
 from phrasewright.files.formats.mdx_page import MdxPage
+from phrasewright.files.formats.php import PhpArray
 from phrasewright.files.formats.plain import JsonLines, PlainText
 from phrasewright.files.formats.po import Po
 from phrasewright.files.formats.properties import Properties
 from phrasewright.files.formats.qt import QtLinguist
 from phrasewright.files.formats.resx import Resx
+from phrasewright.files.formats.script import Json5, ScriptModule
 from phrasewright.files.formats.stringsdict import StringsDict
 from phrasewright.files.formats.subtitles import SubRip, WebVtt
 from phrasewright.files.formats.toml_resource import TomlResource
@@ -46,6 +48,9 @@ _ALL: list[type[Document]] = [
     Resx,
     QtLinguist,
     FluentResource,
+    PhpArray,
+    ScriptModule,
+    Json5,
     MarkdownPage,
     MdxPage,
     Docx,
@@ -59,10 +64,10 @@ SUFFIXES = list(dict.fromkeys(suffix for each in _ALL for suffix in each.suffixe
 
 # Translating these as plain lines would destroy them.
 _STRUCTURED = frozenset(
-    """.tmx .tbx .xls .xlsx .doc .pptx .ppt .odt .ods .odp .rtf .pdf .epub .zip .mo .qm .rc .php .rst .adoc
+    """.tmx .tbx .xls .xlsx .doc .pptx .ppt .odt .ods .odp .rtf .pdf .epub .zip .mo .qm .rc .rst .adoc
     .asciidoc .tex
-    .js .mjs .cjs .jsx .tsx .vue .svelte .py .rb .java .kt .swift .c .cpp .h .go .rs .lua .dart .ini .cfg .conf .csv
-    .tsv .plist .xaml .svg .dita .ditamap .idml .json5 .jsonc .ipynb .ass .ssa .ttml .sbv .dtd .wxl .storyboard .xib
+    .jsx .tsx .vue .svelte .py .rb .java .kt .swift .c .cpp .h .go .rs .lua .dart .ini .cfg .conf .csv
+    .tsv .plist .xaml .svg .dita .ditamap .idml .ipynb .ass .ssa .ttml .sbv .dtd .wxl .storyboard .xib
     .css .erb .twig .sql .sh""".split()
 )
 
@@ -71,6 +76,11 @@ def format_of(path: Path, head: bytes | None = None) -> type[Document] | None:
     """With no `head`, by the suffix alone."""
     fitting = (each for each in _ALL if path.suffix.lower() in each.suffixes)
     return next((each for each in fitting if head is None or each.recognizes(head[:HEAD_BYTES])), None)
+
+
+def is_structured(path: Path) -> bool:
+    """Whether it may be a locale file, in a format that we read or in another."""
+    return path.suffix.lower() in _STRUCTURED or path.suffix.lower() in SUFFIXES
 
 
 def refuse_if_structured(path: Path) -> None:

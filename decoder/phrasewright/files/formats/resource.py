@@ -5,8 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments, with_count
+from phrasewright.files.frameworks.framework import Leaf
+from phrasewright.files.frameworks.registry import value_of
+from phrasewright.language.plurals import categories
 from phrasewright.text.edits import Edit, Span, edited
+from phrasewright_client.segments import Segment
 
 Encode = Callable[[str], str]  # from a translation to what the file has in the value's place
 
@@ -14,10 +18,6 @@ Encode = Callable[[str], str]  # from a translation to what the file has in the 
 VERBATIM = "\0"
 
 _PRINTF = re.compile(r"(?<!\d)%(?:\d\$)?[-+0#,]?\d*(?:\.\d+)?(?:ll?)?[diufs@]")
-_NO_TEXT_KEY = re.compile(
-    r"(?:^|[\W_])(?i:icon|class|class_?name|id|href|url|src|slug|accept|mime|variant)$|[a-z](?:Icon|Class|ClassName)$"
-)
-_IDENTIFIER = re.compile(r"[a-z0-9#./][\w#./:*+,-]*")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,19 @@ class Resource(Document):
             self._slots.append(_Slot(value, encode, unit.segment.text))
             entry.keys.append(unit.key)
 
+    def add_string(self, unit: Unit, leaf: Leaf, value: Span, encode: Encode, entry: Entry) -> None:
+        """As text, or as a value of the program. The target may have another, such as its own decimal mark."""
+        own = value_of(leaf, self.purpose.source, self.purpose.to) if leaf.text.strip() else leaf.text
+        if own is None:
+            self.add(unit, value, encode, entry)
+        elif own == leaf.text or self.purpose.is_translation:
+            self.add_constant(unit, value, encode, entry)
+        elif self.purpose.with_constants:
+            self.add_constant(replace(unit, segment=Segment(own)), value, encode, entry)
+            self._slots[-1].text = leaf.text
+        else:
+            self.fixed_edits.append((*value, encode(own)))
+
     def add_plural(self, key: str, forms: Mapping[str, Form], separator: str = "", is_ordinal: bool = False) -> None:
         """A unit for each form that the source has or the target needs. `separator` goes between two entries."""
         given = {name: form.unit.segment for name, form in forms.items() if form.unit.segment.text.strip()}
@@ -76,6 +89,8 @@ class Resource(Document):
             unit = replace(form.unit, segment=segment, key=form_key(key, name), context=key, plural_form=name)
             unit.general_source = given["other"].text if "other" in given else ""
             unit.needs_count = not is_ordinal and needs_count(name, self.purpose.to)
+            if name == "one" and not is_as_given and not is_ordinal and "zero" not in given:
+                unit.with_count = with_count(segment, given["other"], categories(self.purpose.to).get(name))
             self.units.append(unit)
             self._slots.append(
                 _Slot(form.value, form.encode, form.unit.segment.text, None if name in forms else form, separator)
@@ -109,8 +124,3 @@ class Resource(Document):
 def printf_syntax(text: str) -> str:
     """Only a string with arguments goes through printf, so only there is a percent sign doubled."""
     return "c" if _PRINTF.search(text) else "interface"
-
-
-def is_text(name: str, value: str) -> bool:
-    """A value such as `arrow-left` under a key such as `icon` is not."""
-    return not (_NO_TEXT_KEY.search(name) and _IDENTIFIER.fullmatch(value))

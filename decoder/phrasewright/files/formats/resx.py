@@ -6,14 +6,10 @@ from collections.abc import Iterator
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.resource import Resource
 from phrasewright.files.formats.xml_document import XmlDocument
+from phrasewright.files.frameworks.dotnet import is_designers
 from phrasewright.text.edits import Span
 from phrasewright_client.segments import Segment
 
-# A designer's entries, and properties of controls that hold no text.
-_NO_TEXT = re.compile(
-    r"^>>|\.(?:AccessKey|Key|Modifiers|ImageKey|Font\w*|Glyph|\w*Uri|\w*Width|\w*Height|\w*Colou?r|Foreground|Background"
-    r"|Margin|Padding|Visibility|FlowDirection|\w*Alignment|Mask|\w*Format)$"
-)
 _LOCKED = re.compile(r'(?i)\{Locked(?:\s*=\s*((?:"[^"]*"\s*,?\s*)+))?\}')
 _MAX_LENGTH = re.compile(r"(?i)\{MaxLength\s*=\s*(\d{1,5})\}")
 
@@ -30,6 +26,7 @@ class Resx(XmlDocument, Resource):
 
     def read_strings(self) -> None:
         self.root = self.entry(self.file.root, "", holds_entries=True)
+        is_a_form = any(element.get("name", "").startswith(">>") for element in self.file.root)
         for element in self.file.root:
             name, value, note = element.get("name", ""), element.find("value"), element.findtext("comment") or ""
             entry = self.entry(element, f"{element.tag} {name}", self.root)
@@ -40,7 +37,7 @@ class Resx(XmlDocument, Resource):
                 or value is None
                 or not is_string
                 or "mimetype" in element.attrib
-                or _NO_TEXT.search(name)
+                or is_designers(name, value.text or "", is_a_form)
                 or "" in locks
             ):
                 entry.is_local = element.tag in ("data", "metadata")

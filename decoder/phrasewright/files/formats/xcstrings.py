@@ -7,10 +7,11 @@ from copy import deepcopy
 from typing import Any
 
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
-from phrasewright.files.formats.json_tree import member, read_json
+from phrasewright.files.formats.json_tree import member, read_json, without_comments
 from phrasewright.files.formats.keyed_tree import Value
-from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments, with_count
 from phrasewright.files.formats.resource import printf_syntax
+from phrasewright.language.plurals import categories
 from phrasewright.text.edits import Edit, edited
 from phrasewright_client.segments import Segment
 
@@ -23,7 +24,7 @@ class XcStrings(Document):
     is_bilingual = holds_all_languages = True
 
     def read(self) -> None:
-        root, catalog = read_json(self.text), json.loads(self.text[self.first :])
+        root, catalog = read_json(self.text), json.loads(without_comments(self.text)[self.first :])
         strings = member(root, "strings")
         if not strings or not strings.is_map or not isinstance(catalog.get("sourceLanguage"), str):
             raise self.broken(0, "not a string catalogue: it needs sourceLanguage and strings")
@@ -62,6 +63,8 @@ class XcStrings(Document):
             if form:
                 unit.general_source = (_at(source, (*place[:-1], "other", "stringUnit")) or {}).get("value", "")
                 unit.needs_count = needs_count(form, self._to)
+            if form == "one" and not _at(source, (*place[:-1], "zero")):
+                unit.with_count = with_count(segment, Segment(unit.general_source), categories(self._to).get(form))
             if segment.text.strip():
                 self.units.append(unit)
                 places.append(place)

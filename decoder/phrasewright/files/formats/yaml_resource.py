@@ -7,6 +7,7 @@ from phrasewright.files.formats.document import Entry
 from phrasewright.files.formats.keyed_tree import KeyedTree, Value, looks_like_a_locale_file
 from phrasewright.files.formats.yaml_tree import read_yaml
 from phrasewright.language.codes import base_language, language_named, languages_in_name
+from phrasewright.language.locale_names import code_of
 
 
 class YamlResource(KeyedTree):
@@ -24,8 +25,9 @@ class YamlResource(KeyedTree):
         root = documents[0] if documents else Value(Entry("", 0, 0), is_map=True)
         if len(root.items) == 1 and self._is_language(root.items[0]):
             root = root.items[0]
-            self.source_languages = {root.entry.name}
-            to, quote = self.purpose.to.replace("_", "-"), self.text[root.label[0]]
+            self.source_languages = {code_of(root.entry.name) or root.entry.name}
+            to = self.purpose.own_name if code_of(self.purpose.own_name) else self.purpose.to.replace("_", "-")
+            quote = self.text[root.label[0]]
             # To YAML 1.1, Norwegian's code is false.
             self.fixed_edits.append(
                 (*root.label, f"{quote}{to}{quote}" if quote in "'\"" else json.dumps(to) if to == "no" else to)
@@ -35,5 +37,7 @@ class YamlResource(KeyedTree):
     def _is_language(self, value: Value) -> bool:
         """A short key such as `id` is also a language's code, so it must be one that the file may be in."""
         likely = {"en", base_language(self.purpose.source), base_language(self.purpose.to)}
-        is_likely = base_language(value.entry.name) in likely | languages_in_name(self.purpose.path.stem)
-        return value.text is None and is_likely and bool(language_named(value.entry.name))
+        is_likely = base_language(code_of(value.entry.name) or value.entry.name) in likely | languages_in_name(
+            self.purpose.path.stem
+        )
+        return value.text is None and is_likely and bool(language_named(value.entry.name) or code_of(value.entry.name))

@@ -1,1 +1,1 @@
-"""What frameworks do with their files, beyond the format: one file for each."""
+"""What each framework makes of its locale files: where they lie, what in them is no text, and how it falls back."""

@@ -173,7 +173,7 @@ class Authors:
         if self._is_stub(text, unit, source):
             return "stub"
         if self._may_be_copy and text.split() == source.segment.text.split():
-            is_copy = _is_sentence(text) or (self._is_all_copied and words_of(text))
+            is_copy = is_sentence(text) or (self._is_all_copied and words_of(text))
             return "copy" if is_copy and not self._is_used_as_a_name(text) else ""
         if unit.is_guess:
             return "guess"
@@ -211,7 +211,7 @@ class Authors:
             if source and not source.is_constant and not is_blank(unit.existing or ""):
                 if unit.existing != source.segment.text:
                     return False
-                sentences += _is_sentence(source.segment.text)
+                sentences += is_sentence(source.segment.text)
         return sentences >= 2
 
 
@@ -220,7 +220,7 @@ def _by_message(units: Iterable[Unit]) -> list[str]:
     return [text or "" for _, text in {(without_form(unit.key), unit.existing) for unit in units}]
 
 
-def _is_sentence(text: str) -> bool:
+def is_sentence(text: str) -> bool:
     """A name such as "Google Play Store" is none."""
     words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", text))  # without the names of files and formats
     if len(words) == 2:

@@ -172,6 +172,8 @@ def _edit_paragraphs(plan: FilePlan, inner_outcomes: Sequence[Outcome]) -> Edite
                 outcomes[index] = inner_outcomes[index]
     keys = [paragraph.unit.key for paragraph in pair.paragraphs]
     fresh = pair.read_translation(pair.source.write(outcomes))
+    if plan.relinker:
+        fresh = _reread(pair, fresh, fresh.encoded(plan.relinker.relinked(fresh.text)))
     texts = _texts_of(fresh, keys)
     source_items = items_of(fresh, paragraphs_of(fresh), keys)
     outline = Outline(pair.source_digest, tuple(item.name for item in source_items))

@@ -1,6 +1,7 @@
 """Files that the lock knows and the configuration no longer names: they have moved, or their source has, or is gone."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +9,10 @@ from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.formats.registry import format_of, read_document, read_file
 from phrasewright.jobs.sync.authors import Text, digests_of
-from phrasewright.jobs.sync.config import Config, is_named_like_a_target
+from phrasewright.jobs.sync.config import Config
 from phrasewright.jobs.sync.lock import WHOLE_FILE, FileRecords, Record, digest
 from phrasewright.jobs.sync.pair import FilePair
+from phrasewright.jobs.sync.pairings import is_named_like_a_target
 from phrasewright.jobs.sync.paragraphs import paragraphs_of
 from phrasewright.jobs.sync.wording import source_digest
 from phrasewright_client.request import split_formality
@@ -27,15 +29,22 @@ class Leftover:
 
 
 class Leftovers:
-    def __init__(self, root: Path, config: Config, language: str, records: dict[str, FileRecords]) -> None:
+    def __init__(
+        self, root: Path, config: Config, language: str, records: dict[str, FileRecords], targets: Sequence[Path]
+    ) -> None:
+        # Where case is ignored, an earlier name of a target still opens that target.
+        in_use = {_identity(path) for path in targets if records and path.is_file()}
         self._config = config
         self._language = language
         self.files: list[Leftover] = []
         self._having_source: dict[str, list[Leftover]] = defaultdict(list)
         for name, stored in sorted(records.items()):
             path = root / name
-            data = read_file(path) if path.is_file() and path.resolve().is_relative_to(root.resolve()) else None
-            is_orphan = data is not None and any(is_named_like_a_target(name, language, rule) for rule in config.files)
+            is_there = path.is_file() and path.resolve().is_relative_to(root.resolve())
+            data = read_file(path) if is_there and _identity(path) not in in_use else None
+            is_orphan = data is not None and any(
+                is_named_like_a_target(name, language, rule, config.targets) for rule in config.files
+            )
             self.files.append(Leftover(name, stored, data, is_orphan))
             for source in _sources(stored):
                 self._having_source[source].append(self.files[-1])
@@ -80,6 +89,11 @@ class Leftovers:
                 unit.key = next((by_target[each][0] for each in digests_of(unit) if each in by_target), unit.key)
         orphan.texts = [_text(orphan, unit) for unit in units if (unit.existing or "").strip()]
         orphan.is_understood = True
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _sources(records: FileRecords) -> set[str]:

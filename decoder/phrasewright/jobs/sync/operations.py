@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from phrasewright.files.formats.document import Outcome, Unit
+from phrasewright.files.links import Relinker
 from phrasewright.jobs.sync.authors import Text
 from phrasewright.jobs.sync.lock import Record
 from phrasewright.jobs.sync.pair import FilePair
@@ -63,6 +64,7 @@ class FilePlan:
     operations: dict[str, Operation] = field(default_factory=dict)  # by key
     predecessor: str = ""  # the name under which the lock has it, if it or its source has moved
     gives_up_predecessor: bool = False  # that file is deleted once this one is written
+    relinker: Relinker | None = None
 
     def add(self, operation: Operation) -> None:
         self.operations[operation.key] = operation

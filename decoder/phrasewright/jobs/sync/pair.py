@@ -9,11 +9,12 @@ from phrasewright.errors import InputError, placed
 from phrasewright.files.formats.document import Document, Entry, Purpose, Unit
 from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.plural_forms import without_form
-from phrasewright.files.formats.registry import read_document, read_file
+from phrasewright.files.formats.registry import FORMATS, read_document, read_file
 from phrasewright.files.formats.resource import VERBATIM
-from phrasewright.jobs.sync.config import Config, Pairing, matches
+from phrasewright.jobs.sync.config import Config, matches
 from phrasewright.jobs.sync.lineage import trace
 from phrasewright.jobs.sync.lock import WHOLE_FILE, FileRecords, Outline, Record, digest
+from phrasewright.jobs.sync.pairings import Pairing
 from phrasewright.jobs.sync.paragraphs import Paragraph, paragraphs_of
 from phrasewright.jobs.work import check_source_language
 from phrasewright.language.codes import base_language
@@ -31,9 +32,9 @@ class FilePair:
 
     def __init__(self, root: Path, config: Config, pairing: Pairing) -> None:
         self.pairing = pairing
-        self.name = pairing.target.as_posix()
+        self.name = pairing.name
         self.path = root / pairing.target
-        self.is_in_place = pairing.source == pairing.target
+        self.is_in_place = pairing.source == pairing.target and not pairing.catalogues
         self.on_disk = read_file(self.path) if self.path.exists() else None
         self.purpose = Purpose(
             split_formality(pairing.to)[0],
@@ -42,8 +43,9 @@ class FilePair:
             folder=None if pairing.folder is None else root / pairing.folder,
             style=self.on_disk or b"",
             with_constants=True,
+            own_name=pairing.own_name,
         )
-        self._source_data = self.on_disk if self.is_in_place else read_file(root / pairing.source)
+        self._source_data = self._source_in(root)
         self._read_source()
         self.read_from: bytes | None = None
         self.target: Document | None = None
@@ -53,6 +55,15 @@ class FilePair:
         self.stored = FileRecords()  # as the lock has them
         self.records = FileRecords()  # under the keys that paragraphs have now
         self.outline: Outline | None = None
+
+    def _source_in(self, root: Path) -> bytes | None:
+        if self.is_in_place:
+            return self.on_disk
+        if not self.pairing.catalogues:
+            return read_file(root / self.pairing.source)
+        with placed(self.name if self.on_disk else self.pairing.pattern):
+            catalogues = [read_file(root / path) for path in self.pairing.catalogues]
+            return FORMATS[self.pairing.format].source_from(self.on_disk, catalogues)
 
     def _read_source(self) -> None:
         with placed(self.pairing.source):
@@ -108,11 +119,12 @@ class FilePair:
         for key, paragraph in zip(lineage.keys, self.target_paragraphs, strict=True):
             self.texts[key] = replace(paragraph.unit, key=key, existing=paragraph.unit.segment.text)
 
+    @property
+    def translation_purpose(self) -> Purpose:
+        return replace(self.purpose, is_translation=True, plural_keys=self.plurals, source_keys=frozenset(self.strings))
+
     def read_translation(self, data: bytes) -> Document:
-        purpose = replace(
-            self.purpose, is_translation=True, plural_keys=self.plurals, source_keys=frozenset(self.strings)
-        )
-        return read_document(data, self.pairing.format, purpose)
+        return read_document(data, self.pairing.format, self.translation_purpose)
 
     @cached_property
     def plurals(self) -> frozenset[str]:

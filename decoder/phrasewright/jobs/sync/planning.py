@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phrasewright.errors import InputError
+from phrasewright.files.links import Relinker
 from phrasewright.jobs.sync.authors import Authors, Strays, Text
-from phrasewright.jobs.sync.config import Config, Pairing
+from phrasewright.jobs.sync.config import Config
 from phrasewright.jobs.sync.executor import RETURNING
 from phrasewright.jobs.sync.findings import Report
 from phrasewright.jobs.sync.leftovers import Leftover, Leftovers
 from phrasewright.jobs.sync.lock import WHOLE_FILE, FileRecords, Lock, Record, digest
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pair import FilePair
+from phrasewright.jobs.sync.pairings import Pairing
+from phrasewright.jobs.sync.relatives import heed_relatives
 from phrasewright.jobs.sync.rules import Rules
 
 
@@ -29,9 +32,9 @@ def plan_language(
 ) -> LanguagePlan:
     """A file that cannot be read is reported, and the others go on."""
     language = pairings[0].to
-    paired = {each.target.as_posix() for each in pairings}
+    paired = {each.name for each in pairings}
     unpaired = {name: records for (name, to), records in lock.files.items() if to == language and name not in paired}
-    leftovers = Leftovers(root, config, language, unpaired)
+    leftovers = Leftovers(root, config, language, unpaired, [root / each.target for each in pairings])
     plans = []
     for pairing in pairings:
         try:
@@ -54,7 +57,11 @@ def plan_language(
     spare = [text for orphan in orphans for text in orphan.texts if text.record.source]
     spare += [text for text in aside if text.aside and text.aside.reason in RETURNING]
     Rules(config, plans, spare, prunes_unknown).apply()
+    translations = {each.source.as_posix(): each.target.as_posix() for each in pairings}
     for plan in plans:
+        heed_relatives(plan, root, config, lock)
+        if plan.pair.source.has_links:
+            plan.relinker = Relinker(root, plan.pair.pairing.source.as_posix(), translations)
         if not plan.pair.has_keys and not plan.pair.has_paragraphs:
             plan.add(_for_whole_file(plan.pair))
     return LanguagePlan(language, plans, orphans, aside)

@@ -14,16 +14,19 @@ from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.sync import reporting
-from phrasewright.jobs.sync.config import Config, pairings
+from phrasewright.jobs.sync.config import Config
 from phrasewright.jobs.sync.executor import Change, Executor, prepare
 from phrasewright.jobs.sync.findings import Finding, Report
 from phrasewright.jobs.sync.instructions import Instructions, Instructor
 from phrasewright.jobs.sync.lock import Lock
 from phrasewright.jobs.sync.operations import FilePlan
+from phrasewright.jobs.sync.pairings import pairings
 from phrasewright.jobs.sync.planning import LanguagePlan, plan_language
 from phrasewright.jobs.sync.translating import PlanWork, settle
 from phrasewright.jobs.work import Policy
 from phrasewright.language.address import address_of, is_mostly_informal
+from phrasewright.language.codes import base_language
+from phrasewright.language.locale_names import parents_of
 from phrasewright_client.segments import Formality
 
 _MANY_REMOVED = 20
@@ -46,13 +49,12 @@ class Project:
     """An error in one file leaves the others to go on, and is in the report."""
 
     def __init__(self, root: Path, config: Config, options: SyncOptions, report: Report) -> None:
-        if unknown := [to for to in options.languages if to not in config.targets]:
-            raise InputError(f"{unknown[0]!r} is not among the targets, which are {', '.join(config.targets)}")
+        wanted_languages = _chosen(options.languages, config.targets)
         self._root = root
         self._config = config
         self._options = options
         self._report = report
-        self.pairings = [each for each in pairings(config, root) if each.to in (options.languages or config.targets)]
+        self.pairings = [each for each in pairings(config, root) if each.to in wanted_languages]
         self._lock = Lock(root)
         decisions = options.instructions.decisions
         others = set(config.targets) - set(self.languages())
@@ -60,7 +62,9 @@ class Project:
         self._instructor = Instructor(replace(options.instructions, decisions=wanted or ()))
 
     def languages(self) -> list[str]:
-        return list(dict.fromkeys(each.to for each in self.pairings))
+        """A language comes before its variants, which inherit from it."""
+        languages = dict.fromkeys(each.to for each in self.pairings)
+        return sorted(languages, key=lambda to: any(parent in languages for parent in parents_of(to)))
 
     def plan(self, to: str) -> LanguagePlan:
         own = [each for each in self.pairings if each.to == to]
@@ -180,6 +184,18 @@ class Project:
             for name, language in list(self._lock.files):
                 if language == to and not (self._root / name).exists():
                     del self._lock.files[name, language]
+
+
+def _chosen(asked: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
+    """`de` names de-DE, where the project has no plain `de`."""
+    chosen = []
+    for code in asked:
+        same = [to for to in targets if to.replace("_", "-").lower() == code.replace("_", "-").lower()]
+        found = same or [to for to in targets if base_language(to) == code.lower()]
+        if not found:
+            raise InputError(f"{code!r} is not among the targets, which are {', '.join(targets)}")
+        chosen += found
+    return chosen or targets
 
 
 def by_people(plans: Sequence[FilePlan]) -> Iterator[Unit]:

@@ -71,6 +71,10 @@ class PlanWork(Work):
             return Example(source, old.text) if self._wanted[index].reason == "stale" else None
         return self._own.similar(self.units[index]) or super().example(index)
 
+    def copied_expressions(self) -> dict[str, int]:
+        placed = {key for key, each in self.plan.operations.items() if each.action == "place"}
+        return {key: line for key, line in self.document.expressions.items() if key in placed}
+
     def warnings(self) -> Iterator[tuple[int, str]]:
         return ((line, warning) for line, warning in super().warnings() if not warning.endswith("under another key"))
 

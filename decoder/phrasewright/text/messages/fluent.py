@@ -89,6 +89,7 @@ class Fluent(Syntax):
             {},
             default,
             " " * max(end - 2 - text.rfind("\n", 0, end), 1),
+            text,
         )
         for key, variant in variants.items():
             first, last = _within(variant.value)

@@ -1,6 +1,7 @@
 """Flutter's ARB messages. `=1` and `one` are one case there, and `zero` and `two` apply in every language."""
 
-from phrasewright.text.messages.selectors import Forms, Selector, target_forms
+from phrasewright.language.plurals import categories
+from phrasewright.text.messages.selectors import Forms, Selector, target_forms, with_count
 from phrasewright.text.messages.syntax import Syntax
 
 _SAME = {"=0": "zero", "=1": "one", "=2": "two"}
@@ -18,6 +19,13 @@ class Flutter(Syntax):
             for key, branch in selector.branches.items()
             if key.startswith("=") or key in numbers
         }
+        one = categories(language).get("one")
+        if selector.kind == "plural" and "=1" in exact and one and "other" in selector.branches:
+            other = selector.branches["other"]
+            if not one.is_singular:
+                exact["=1"] = other, one.number  # it serves 21 too
+            elif one.serves_zero and exact.keys().isdisjoint(["=0", "zero"]):
+                exact["=1"] = with_count(selector, exact["=1"][0], other), "1"
         forms = target_forms(selector, language, exact)
         doubled = {name for key, name in _SAME.items() if key in exact and name not in exact}
         return {key: form for key, form in forms.items() if key not in doubled or selector.kind == "select"}

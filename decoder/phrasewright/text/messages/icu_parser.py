@@ -68,7 +68,9 @@ class IcuParser:
         self, opening: re.Match[str], end: int, plural: re.Match[str] | None, depth: int
     ) -> tuple[Selector, int]:
         name, kind, written = opening[1], opening[2], opening[0].rstrip()
-        selector = Selector(Written(written, (opening.start(), opening.start() + len(written))), name, kind, {}, {})
+        selector = Selector(
+            Written(written, (opening.start(), opening.start() + len(written))), name, kind, {}, {}, text=self._masked
+        )
         position = opening.end()
         while key := _KEY.match(self._masked, position):
             selector.key_spans[key[1]] = key.span(1)

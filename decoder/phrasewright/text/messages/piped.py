@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import ClassVar
 
 from phrasewright.errors import InputError
-from phrasewright.language.plurals import gettext_forms, gettext_rule
+from phrasewright.language.plurals import Sample
 from phrasewright.text.codes import Code
 from phrasewright.text.limits import MAX_BRANCHES
 from phrasewright.text.messages.scanning import Rule, View
+from phrasewright.text.messages.showing_count import showing_count
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.messages.template import Branch, Part, Template, Written
 
@@ -23,11 +24,14 @@ PIPE_RULES = [
 class Piped(Syntax):
     counts: ClassVar[tuple[str, ...]]  # the variables that print the number
 
-    def samples(self, forms: int, language: str) -> Sequence[tuple[int, str]]:
+    def plural_forms(self, language: str) -> Sequence[Sample]:
+        raise NotImplementedError
+
+    def samples(self, forms: int, language: str) -> Sequence[tuple[int, Sample]]:
         """For each form to write, which of the source's it comes from and the number that it is for."""
         if forms != 2:
-            return [(index, "") for index in range(forms)]
-        return [(int(not each.is_singular), each.number) for each in gettext_forms(gettext_rule(language)) or ()]
+            return [(index, Sample("", False)) for index in range(forms)]
+        return [(int(not each.is_singular), each) for each in self.plural_forms(language)]
 
     def is_plural(self, view: View) -> bool:
         return " | " not in view.text or any(name in view.text for name in self.counts)
@@ -50,10 +54,17 @@ class Piped(Syntax):
             raise InputError(f"the message has too many forms; the limit is {MAX_BRANCHES}")
         samples = self.samples(len(forms), language)
         template = Template([], len(samples) != len(forms))
-        for index, number in samples:
+        for index, sample in samples:
+            parts = forms[index]
+            if sample.is_singular and sample.serves_zero:
+                parts = showing_count(parts, forms[-1], view.masked, self._is_count)
+                template.has_other_forms |= parts != forms[index]
             template.pieces += [Written("|")] * bool(template.pieces)
-            template.pieces.append(Branch([self._counted(part, number) for part in forms[index]], True))
+            template.pieces.append(Branch([self._counted(part, sample.number) for part in parts], True))
         return template
+
+    def _is_count(self, part: Part) -> bool:
+        return isinstance(part, Code) and part.written in self.counts
 
     def _counted(self, part: Part, number: str) -> Part:
         return replace(part, shown=number) if isinstance(part, Code) and part.written in self.counts else part

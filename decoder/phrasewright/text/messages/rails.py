@@ -9,6 +9,6 @@ class Rails(Syntax):
     evidence = r"%\{\w+\}|%<\w+>[\d.]*[sdf]"
     sigils = ("%{", "%<")
     telltale = (
-        Rule(r"% < (?! PRI ) \w{2,60} > [-+0\ \#]{0,2} [\d.]{0,5} [sdifgxeb]"),
+        Rule(r"% < (?! PRI ) \w{1,60} > [-+0\ \#]{0,2} [\d.]{0,5} [sdifgxeb]"),
         Rule(r"(?<! [\d%] ) % (?: [-_^] [A-Za-z] | [ABDHIMPRTYZjklmyz] ) (?! [\w$] )", is_counted=False),
     )

@@ -13,7 +13,10 @@ from phrasewright.language.plurals import categories
 from phrasewright.text.codes import Code
 from phrasewright.text.edits import Span
 from phrasewright.text.limits import MAX_BRANCHES, MAX_CHARACTERS, MAX_ICU_DEPTH
+from phrasewright.text.messages.showing_count import showing_count
 from phrasewright.text.messages.template import Branch, Part, Template, Written
+
+_ZERO = ("=0", "0", "zero")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Selector:
     key_spans: dict[str, Span]
     default: str = "other"
     indentation: str = ""  # of its last line, in a syntax that has lines
+    text: str = ""  # the whole message, which the spans in its branches are of
 
 
 Tree = list[Part | Count | Selector]
@@ -61,8 +65,17 @@ def target_forms(selector: Selector, language: str, exact: Forms) -> Forms:
     other = branches.get("other", branches.get(selector.default, [*branches.values()][-1]))
     forms = dict(exact)
     for name, sample in categories(language, selector.kind == "selectordinal").items():
-        forms.setdefault(name, (branches.get("one", other) if sample.is_singular else other, sample.number))
+        branch = branches.get("one", other) if sample.is_singular else other
+        if sample.is_singular and sample.serves_zero and selector.kind == "plural" and exact.keys().isdisjoint(_ZERO):
+            branch = with_count(selector, branch, other)
+        forms.setdefault(name, (branch, sample.number))
     return forms
+
+
+def with_count(selector: Selector, singular: Tree, plural: Tree) -> Tree:
+    return showing_count(
+        singular, plural, selector.text, lambda part: isinstance(part, Count) and part.name == selector.name
+    )
 
 
 class Expansion:
@@ -89,6 +102,7 @@ class Expansion:
         forms = self._dialect.forms(selector, self._language)
         self._template.has_other_forms |= forms.keys() != selector.branches.keys()
         for key, (branch, number) in forms.items():
+            self._template.has_other_forms |= branch != selector.branches.get(key)
             opening, closing = self._dialect.around_branch(selector, key, len(path))
             yield Written(opening, selector.key_spans.get(key))
             whole = branch if is_apart else [*before, *branch, *after]

@@ -1,5 +1,7 @@
 """Symfony: `%name%`, `{{ name }}` in its validators, and forms between pipes, which may begin with an interval."""
 
+from phrasewright.language.framework_plurals import symfony_forms
+from phrasewright.language.plurals import Sample
 from phrasewright.text.messages.piped import Piped
 from phrasewright.text.messages.scanning import Rule
 
@@ -13,3 +15,6 @@ class Symfony(Piped):
     # Not printf's `%ld%%` or `%dx%d`.
     telltale = (Rule(r"% (?! (?: ll? | z | h ) [dui] %% ) [A-Za-z_] [\w.-]{1,60}+ % (?! \w )"),)
     rules = (Rule(r"% [A-Za-z_] [\w.-]{1,60}+ %"),)
+
+    def plural_forms(self, language: str) -> list[Sample]:
+        return symfony_forms(language)

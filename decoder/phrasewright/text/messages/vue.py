@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from phrasewright.language.plurals import Sample
 from phrasewright.text.codes import Code
 from phrasewright.text.messages.piped import Piped
 from phrasewright.text.messages.scanning import Rule, View
@@ -24,9 +25,9 @@ class Vue(Piped):
     def is_plural(self, view: View) -> bool:
         return True
 
-    def samples(self, forms: int, language: str) -> Sequence[tuple[int, str]]:
+    def samples(self, forms: int, language: str) -> Sequence[tuple[int, Sample]]:
         """Unless an application has rules of its own, the forms are the same in every language."""
-        return list(enumerate(_SAMPLES.get(forms, [""] * forms)))
+        return [(index, Sample(number, False)) for index, number in enumerate(_SAMPLES.get(forms, [""] * forms))]
 
     def parted(self, code: Code, following: str) -> str:
         return f"{{'{following}'}}" if code.written.startswith("@") and following not in "'\\" else f" {following}"

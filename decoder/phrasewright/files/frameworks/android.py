@@ -1,0 +1,43 @@
+"""Android, and Compose Multiplatform, which has the same resources."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from phrasewright.files.frameworks.framework import Framework
+
+_STORED_NAME = re.compile(r"(?i)(?:values?|vals|keys|ids|codes)$|^values?_")
+_CONSTANT = re.compile(r"[A-Z0-9]+(?:_[A-Z0-9]+)+|[a-z0-9]+(?:_[a-z0-9]+)+")
+_KEY_NAME = re.compile(r"^(?:pref(?:erence)?_)?key_|^pref\w*_(?:key|default|value)$|_key$")
+_STORED_BY_A_PREFERENCE = re.compile(r':(?:entryValues|key)\s*=\s*"@(?:array|string)/(\w+)"')
+
+
+class Android(Framework):
+    unnamed_sources = {r"(.*/|)values/([\w-]+\.xml)": r"\1values-{android}/\2"}  # noqa: RUF012
+
+    def is_never_translated(self, file: Path) -> bool:
+        return file.suffix == ".xml" and re.sub("[-_]", "", file.name.lower()).startswith("donottranslate")
+
+
+def is_stored_array(name: str, items: Sequence[str], file: Path) -> bool:
+    """Whether the program reads its items, as it does a list preference's values."""
+    if name in _stored_by_preferences(file.absolute().parent.parent):
+        return True
+    if any(" " in item.strip() for item in items):
+        return False
+    return bool(_STORED_NAME.search(name)) or any(_CONSTANT.fullmatch(item.strip()) for item in items)
+
+
+def is_stored_string(name: str, text: str, file: Path) -> bool:
+    if " " in text.strip():
+        return False
+    if name in _stored_by_preferences(file.absolute().parent.parent):
+        return True
+    return bool(_KEY_NAME.search(name)) and bool(re.fullmatch(r"[a-z][\w.]*", text))
+
+
+@lru_cache(maxsize=256)
+def _stored_by_preferences(resources: Path) -> frozenset[str]:
+    screens = (path.read_text("utf-8", errors="replace") for path in resources.glob("xml*/*.xml") if path.is_file())
+    return frozenset(name for screen in screens for name in _STORED_BY_A_PREFERENCE.findall(screen))

@@ -1,0 +1,40 @@
+"""The seam for a framework. Each is a subclass in a file of its own, listed in registry.py."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+
+class Leaf(NamedTuple):
+    """A string of a file with nested keys."""
+
+    path: tuple[str, ...]
+    text: str
+    siblings: Mapping[str, str]  # the strings in its map or list, itself among them
+    file: Path
+    format: str
+
+
+class Layout(NamedTuple):
+    source: str
+    target: str
+
+
+class Framework:
+    # Where a source that does not name its language has its translations: a pattern, and what replaces it.
+    unnamed_sources: ClassVar[Mapping[str, str]] = {}
+
+    def layouts(self, names: Sequence[str]) -> Iterator[Layout]:
+        """Those that the names of locale files alone do not show. `names` are all of the project's files."""
+        return iter(())
+
+    def value_of(self, leaf: Leaf, source: str, to: str) -> str | None:
+        """What the target has for a value of the program. None for text."""
+        return None
+
+    def is_never_translated(self, file: Path) -> bool:
+        return False
+
+    def lacks_fallback(self, file: Path, format_name: str, syntax: str) -> bool:
+        """Whether this is its file, and a string that de-AT lacks is not taken from de."""
+        return False
