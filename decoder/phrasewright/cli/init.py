@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     text = configuration(source, targets, others, entries_for(discovery))
     Path(CONFIG_NAME).write_text(text, encoding="utf-8")
     _add_merge_rule(Path(".gitattributes"))
-    print(f"Chose {len(discovery.taken)} source files, and the targets {', '.join(targets)}:\n\n{text}")
+    print(f"Source files chosen: {len(discovery.taken)}\n\n{text}")
     print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
     return 0
 

@@ -110,8 +110,8 @@ class _Finder:
         # As README.md is to README.de.md and README.fr.md.
         for pattern, names in self._by_pattern.items():
             source = re.sub(rf"[._-]{SLOT}|{SLOT}/", "", pattern)
-            # One name alone may be a word, as in `user_id.json` or `io/`.
-            has_evidence = len(names) > 1 or f".{SLOT}." in pattern
+            # One name alone may be a word, as in `user_id.json` or `jquery.min.js`.
+            has_evidence = len(names) > 1 or (f".{SLOT}." in pattern and len(base_language(min(names))) == 2)
             if source in self._names and has_evidence:
                 yield Layout(source, pattern.replace(SLOT, _field(pattern, names)))
 

@@ -51,6 +51,9 @@ def planned(plan: FilePlan, min_confidence: float | None) -> Iterator[Finding]:
             if operation.displaced and operation.reason != "moved" and not operation.displaced.fault:
                 details.append(f"{operation.displaced.text[:200]!r} is to be set aside")
             kind = "extra" if operation.reason == "removed" else operation.reason
+            if kind == "copied":
+                kind = "stale" if operation.old and not operation.old.fault else "missing"
+                details.append("it is to be copied")
             yield _finding(plan, operation, kind, "; ".join(filter(None, details)))
         elif (
             record

@@ -10,6 +10,7 @@ from phrasewright.files.formats.resource import VERBATIM
 from phrasewright.files.memories.memory import problem_with, syntax_of
 from phrasewright.jobs.sync.authors import Text, record_for, translates
 from phrasewright.jobs.sync.config import Config, matches
+from phrasewright.jobs.sync.gaps import deliberate_gaps
 from phrasewright.jobs.sync.lock import Record, digest
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pair import FilePair, is_blank
@@ -81,6 +82,7 @@ class Rules:
         self._plans = plans
         self._prunes_unknown = prunes_unknown
         self._unsourced = {plan.pair.name: _keys_with_no_text(plan.pair) for plan in plans}
+        self._gaps = {plan.pair.name: deliberate_gaps(plan.pair) for plan in plans}
         in_files = [text for plan in plans for text in plan.texts.values() if self._is_homeless(plan.pair, text)]
         self._homeless = _Homeless([*in_files, *spare])
 
@@ -117,7 +119,7 @@ class Rules:
         """For a string whose source has a translation somewhere."""
         pair, key = plan.pair, source.key
         old = plan.texts.get(key)
-        if pair.ignores(key):
+        if pair.ignores(key) or key in self._gaps[pair.name]:
             return Operation("leave", key, source=source, old=old)
         is_current = old is not None and not old.fault and fits(old.record, source)
         if old and is_current and not old.record.is_ours:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count
 from typing import Literal
 
@@ -22,6 +23,8 @@ _BRACED = re.compile(r"([%$]?\{+)[-\s]*([\w.$]+)")
 _SAME_TYPES = str.maketrans("iFEGX", "dfegx")
 
 _PLURALS = ("plural of", "selectordinal of")
+_LINKS = ("@:", "@.")  # to another string, which a translator may spell out instead
+_MAY_BE_TEXT = re.compile(r":\w+|%\d\d+|%-[a-z]")  # as Finnish and Hungarian write endings, and Turkish a percentage
 _ALWAYS_GIVEN = re.compile(r"%?\{+\s*count\b.*|%count%|[:@]count|%L?n")  # to each form, by its framework
 _QUOTED_BRACES = re.compile(r"""(['"])[{}]+\1""")
 
@@ -53,14 +56,16 @@ def mismatch(
     except InputError:
         return ""  # a broken source is reported where it is translated
     try:
-        found = _essence(syntax, target, markup, tags)
+        found = _essence(syntax, _parted(target, wanted.values()), markup, tags)
     except InputError as error:
         return str(error)
     lost = wanted.keys() - found.keys()
     gained = found.keys() - wanted.keys()
     # A language may need a plural where the source has a plain number, or none where it has one.
-    lost = {name for name in lost if not name.startswith(_PLURALS)}
-    gained = {name for name in gained if not name.startswith(_PLURALS)}
+    lost = {name for name in lost if not name.startswith(_PLURALS + _LINKS)} - set(syntax.optional)
+    gained = {name for name in gained if not name.startswith(_PLURALS + _LINKS)}
+    if not lost:
+        gained = {name for name in gained if not _MAY_BE_TEXT.fullmatch(found[name])}
     if form or "|" in source:
         gained = {name for name in gained if not _ALWAYS_GIVEN.fullmatch(found[name])}
     if "|" in source and not form:
@@ -71,6 +76,17 @@ def mismatch(
         lost = {name for name in lost if not stands_for_a_number(name)}
     problem = _described([wanted[name] for name in sorted(lost)], [found[name] for name in sorted(gained)])
     return problem or _stray_sign(syntax, View.of(source, markup), View.of(target, markup))
+
+
+def _parted(target: str, variables: Iterable[str]) -> str:
+    """Words may touch a variable that has no closing sign, as they do in `:nameを追加`."""
+    open_ended = sorted((name for name in variables if re.fullmatch(r"(?a):\w+|%arg|%[\d$.]*l*[ds]", name)), key=len)
+    if not open_ended:
+        return target
+    if "%arg" in open_ended:
+        target = re.sub(r"%l*[du]", "%arg", target)  # Xcode writes the one for the other
+    names = (f"(?i:{name})" if name[0] == ":" else f"(?<!%){re.escape(name)}" for name in reversed(open_ended))
+    return re.sub(f"(?>{'|'.join(names)})(?!_)", r" \g<0> ", target)
 
 
 def _stray_sign(syntax: Syntax, source: View, target: View) -> str:
@@ -145,7 +161,11 @@ def _meaning(name: str, position: int = 0) -> str:
         return f"%{printf[1] or position or ''}${printf[2].translate(_SAME_TYPES)}"
     if braced := _BRACED.match(name):
         return f"{braced[1]}{braced[2]}}}"
-    return name.lower() if name.startswith((":", "$")) else f"{name}{position or ''}"
+    if name.startswith((":", "$")):
+        return name.lower()
+    if name.startswith("<%"):
+        return name.replace(" ", "")
+    return f"{name}{position or ''}"
 
 
 def _described(lost: list[str], gained: list[str]) -> str:

@@ -12,10 +12,11 @@ class Laravel(Piped):
     evidence = r"(?<![\w:/@\]):-]):[a-z_]{3,}\b(?!:)"
     escapes = {"|": "/"}  # noqa: RUF012
     sigils = ("|",)
+    optional = (":attribute",)
     counts = (":count",)
     telltale = (Rule(rf"(?<! [\w:] ) (?! {EMOJI_CODE} ) : [A-Za-z_] \w{{1,60}}+ (?! :` )"),)
     # It replaces a name wherever that stands.
-    rules = (Rule(r"(?<! : ) : [A-Za-z_] \w{0,60}+"),)
+    rules = (Rule(r"(?<! : ) : [A-Za-z_] [A-Za-z0-9_]{0,60}+"),)
 
     def plural_forms(self, language: str) -> list[Sample]:
         return laravel_forms(language)

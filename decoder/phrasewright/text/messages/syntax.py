@@ -40,6 +40,7 @@ class Syntax:
     evidence: ClassVar[str] = ""  # a pattern that a file's strings show it by
     escapes: ClassVar[Mapping[str, str]] = {}  # for characters that the model or a term writes
     sigils: ClassVar[tuple[str, ...]] = ()  # a translation may not gain a code that begins with one of these
+    optional: ClassVar[tuple[str, ...]] = ()  # variables that the framework offers, and that a person may leave out
     is_interface: ClassVar[bool] = True  # its strings may have accelerators, and words in brackets
     shares_rules: ClassVar[bool] = True
     is_icu: ClassVar[bool] = False  # also where a message has no plural
