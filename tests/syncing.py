@@ -47,6 +47,12 @@ def write(name, **strings):
     Path(name).write_text(json.dumps(strings, indent=2) + "\n")
 
 
+def lay_out(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content)
+
+
 def read(name="de.json"):
     return json.loads(Path(name).read_text())
 
