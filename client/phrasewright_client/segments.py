@@ -8,6 +8,7 @@ Markup = Literal["text", "html", "xml"]
 OptionSources = Literal["model", "table", "both"]
 Formality = Literal["formal", "informal"]
 LinkKind = Literal["phrase", "term", "placeholder", "copy", "insertion", "omission"]
+DraftOutcome = Literal["", "kept", "repaired", "dropped", "unavailable"]
 Term = tuple[str, str] | tuple[str, str, Literal["exact", "forbidden"]]
 
 
@@ -19,6 +20,8 @@ class Segment:
     `plan` forces a structure, as a `Translation` names it. `formality` and `syntax` go before the call's.
     `protected` spans are copied. `example` is the translation of a similar text, whose wording is followed.
     With that text as `example_source`, no word is borrowed for what only it says.
+    `draft` is a translation from elsewhere, which is kept, repaired or dropped. `key`, `note` and `neighbours` are
+    shown to a language model that is asked for one. `max_length` is in characters.
     """
 
     text: str
@@ -31,6 +34,11 @@ class Segment:
     protected: Sequence[tuple[int, int]] = ()
     example: str = ""
     example_source: str = ""
+    draft: str = ""
+    key: str = ""
+    note: str = ""
+    neighbours: Sequence[str] = ()
+    max_length: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,14 @@ class Translation:
     plan: str = ""  # if it was planned: each sentence's codes, such as "3-1"
     alternatives: tuple["Translation", ...] = ()  # if plans were asked for: best first, so beginning with this one
     confidence: float | None = None  # the chance that it is close to a professional's, if the model is calibrated
+    draft: DraftOutcome = ""  # "unavailable" if the endpoint gave none
+    draft_reason: str = ""  # why it was not kept
+    draft_tokens: int = 0  # that the endpoint counted
+
+    @property
+    def is_drafted(self) -> bool:
+        """Then it has no confidence."""
+        return self.draft in ("kept", "repaired")
 
 
 @dataclass(frozen=True)
@@ -70,3 +86,4 @@ class Catalog:
     glossary_revisions: Mapping[str, str] = field(
         default_factory=dict, hash=False
     )  # by name or id; it changes with the terms
+    drafts: str = ""  # changes with its settings for drafts. Empty if it fetches none for this caller.

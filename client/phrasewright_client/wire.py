@@ -6,6 +6,7 @@ from phrasewright_client.errors import SegmentError
 from phrasewright_client.request import DEFAULT_BEAM, Request
 from phrasewright_client.segments import (
     Catalog,
+    DraftOutcome,
     Formality,
     Link,
     LinkKind,
@@ -51,6 +52,11 @@ def segment_message(segment: Segment) -> pb.Segment:
             protected=[pb.Span(start=start, end=end) for start, end in segment.protected],
             example=segment.example,
             example_source=segment.example_source,
+            draft=segment.draft,
+            key=segment.key,
+            note=segment.note,
+            neighbours=segment.neighbours,
+            max_length=segment.max_length,
         )
     except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
@@ -84,6 +90,11 @@ def read_segment(message: pb.Segment) -> Segment:
         [(span.start, span.end) for span in message.protected],
         message.example,
         message.example_source,
+        message.draft,
+        message.key,
+        message.note,
+        tuple(message.neighbours),
+        message.max_length,
     )
 
 
@@ -135,6 +146,9 @@ def translation_message(translation: Translation) -> pb.Translation:
         warnings=translation.warnings,
         plan=translation.plan,
         confidence=translation.confidence,
+        draft=translation.draft,
+        draft_reason=translation.draft_reason,
+        draft_tokens=translation.draft_tokens,
         alternatives=map(translation_message, translation.alternatives),
     )
 
@@ -161,11 +175,16 @@ def _read_translation(translation: pb.Translation) -> Translation:
         translation.plan,
         alternatives,
         translation.confidence if translation.HasField("confidence") else None,
+        cast(DraftOutcome, translation.draft),
+        translation.draft_reason,
+        translation.draft_tokens,
     )
 
 
 def catalog_message(catalog: Catalog) -> pb.ListModelsResponse:
-    response = pb.ListModelsResponse(glossaries=catalog.glossaries, glossary_revisions=catalog.glossary_revisions)
+    response = pb.ListModelsResponse(
+        glossaries=catalog.glossaries, glossary_revisions=catalog.glossary_revisions, drafts=catalog.drafts
+    )
     for model in catalog.models:
         pairs = [pb.LanguagePair(source=source, target=target) for source, target in model.languages]
         response.models.add(name=model.name, language_pairs=pairs, fingerprint=model.fingerprint, tables=model.tables)
@@ -182,4 +201,4 @@ def read_catalog(response: pb.ListModelsResponse) -> Catalog:
         )
         for model in response.models
     )
-    return Catalog(models, tuple(response.glossaries), dict(response.glossary_revisions))
+    return Catalog(models, tuple(response.glossaries), dict(response.glossary_revisions), response.drafts)

@@ -9,13 +9,16 @@ from functools import partial
 from typing import Self
 
 from phrasewright.catalog import DEFAULT_MODEL
+from phrasewright.drafting.opening import open_drafter
+from phrasewright.drafting.settings import DEFAULT_BELOW, DraftSettings
 from phrasewright.engine.choice import Device, default_precision, open_engine
 from phrasewright.errors import InputError
+from phrasewright.language.codes import likely_source
 from phrasewright.resolve import OpenModels
 from phrasewright.running.models.loaded import DEFAULT_MEGABYTES, LoadedModels
 from phrasewright.running.models.pipeline import Pipeline, outcome
-from phrasewright.running.models.router import Stop, find_route
-from phrasewright.running.repeats import READ_AHEAD, once_each
+from phrasewright.running.models.router import find_route
+from phrasewright.running.repeats import READ_AHEAD, Submit, once_each
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import DEFAULT_BEAM, Request
 from phrasewright_client.segments import Formality, OptionSources, Segment, Translation
@@ -28,6 +31,9 @@ class Translator:
     through English. With `triton` (HOST:PORT) its graphs run on that
     server, and otherwise in this process, on `device`. `patterns` are regular expressions for placeholders
     of your own, and `identifiers=False` lets the model translate names such as `snake_case` and `CamelCase`.
+
+    With `draft_url` and `draft_model`, segments with less confidence than `draft_below` are sent to that
+    OpenAI-compatible endpoint for a draft. With `draft_only`, all are, and no model is loaded.
     """
 
     def __init__(
@@ -39,22 +45,35 @@ class Translator:
         threads: int | None = None,
         identifiers: bool = True,
         patterns: Sequence[str] = (),
+        draft_url: str | None = None,
+        draft_model: str = "",
+        draft_key: str | None = None,
+        draft_below: float = DEFAULT_BELOW,
+        draft_only: bool = False,
+        draft_instructions: str = "",
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
+        if not draft_url and (draft_only or draft_model):
+            raise InputError("drafts need draft_url")
+        key = os.environ.get("PHRASEWRIGHT_DRAFT_KEY", "").strip() if draft_key is None else draft_key
+        drafts = None
+        if draft_url:
+            drafts = DraftSettings(draft_url, draft_model, key, draft_below, draft_only, None, draft_instructions)
         engine = partial(open_engine, device=device, triton=triton)
         self._models = OpenModels(default_precision(device, triton))
         self._named = None if model is None else os.fspath(model)
-        self._bundle = self._models.named(self._named or DEFAULT_MODEL)
+        self._bundles = [] if draft_only else [self._models.named(self._named or DEFAULT_MODEL)]
         self._loaded = LoadedModels(
             DEFAULT_MEGABYTES, lambda each: Pipeline(each, engine, threads, identifiers, patterns)
         )
-        self._loaded.pipelines([self._bundle])
+        self._loaded.pipelines(self._bundles)
+        self._drafter = open_drafter(drafts, identifiers, patterns)
 
     @property
     def languages(self) -> list[tuple[str, str]]:
         """The (source, target) pairs of its model, or of the default one."""
-        return self._bundle.manifest.pairs
+        return [pair for bundle in self._bundles for pair in bundle.manifest.pairs]
 
     def translate(
         self,
@@ -105,7 +124,7 @@ class Translator:
             raise InputError("translate_many takes several segments; use translate for one string")
         pending: deque[Future[Translation]] = deque()
         request = Request(to, source, beam=beam, options=options, plans=plans, formality=formality, syntax=syntax)
-        submit_once = once_each(partial(self._loaded.submit, self._stops(request), glossary=glossary, caller=object()))
+        submit_once = once_each(self._submitting(request, glossary, object()))
         try:
             for segment in segments:
                 pending.append(submit_once(Segment(segment) if isinstance(segment, str) else segment))
@@ -137,21 +156,31 @@ class Translator:
         """
         request = Request(to, source, beam=beam, options=options, plans=plans, formality=formality, syntax=syntax)
         whole = Segment(segment) if isinstance(segment, str) else segment
-        return self._loaded.submit(self._stops(request), whole, glossary, caller)
+        return self._submitting(request, glossary, caller)(whole)
 
     @property
     def _pipeline(self) -> Pipeline:
-        return self._loaded.pipelines([self._bundle])[0]
+        return self._loaded.pipelines(self._bundles)[0]
 
-    def _stops(self, request: Request) -> list[Stop]:
-        return find_route(self._models, replace(request, model=self._named))
+    def _submitting(self, request: Request, glossary: Glossary | None, caller: Hashable) -> Submit:
+        if self._drafter and not self._bundles:
+            return partial(self._drafter.submit, None, request, glossary=glossary, caller=caller)
+        stops = find_route(self._models, replace(request, model=self._named))
+        own = partial(self._loaded.submit, stops, glossary=glossary, caller=caller)
+        if self._drafter is None:
+            return own
+        source = request.source or likely_source(stops[0].bundle.manifest.pairs, request.to)
+        return partial(self._drafter.submit, own, replace(request, source=source), glossary=glossary, caller=caller)
 
     def check(self) -> None:
         """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
-        self._pipeline.check()
+        for pipeline in self._loaded.pipelines(self._bundles):
+            pipeline.check()
 
     def close(self) -> None:
         """Stop the workers. Unfinished translations are cancelled."""
+        if self._drafter:
+            self._drafter.close()
         self._loaded.close()
 
     def __enter__(self) -> Self:

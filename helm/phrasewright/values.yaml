@@ -107,6 +107,14 @@ tokens:
 # Settings for teams, such as {web: {share: 2, characters_per_minute: 600000, certificates: [web.example.org]}}
 teams: {}
 
+# Drafts from a language model, for the server and the job. A team's text is sent only with `drafts: true` in `teams`.
+drafts:
+  url: ""  # an OpenAI-compatible endpoint, ending in /v1
+  model: ""
+  keySecret: ""  # a Secret with the entry `key`
+  below: 0.5
+  only: false  # no local model; needs `engine: embedded`
+
 disruptionBudget:
   enabled: true
   maxUnavailable: 1

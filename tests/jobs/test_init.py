@@ -14,7 +14,8 @@ pytestmark = pytest.mark.usefixtures("sent")
 JSON = '{"a": "some text"}'
 XML = '<resources><string name="a">some text</string></resources>'
 PHP = "<?php return ['a' => 'some text'];"
-PO = 'msgid ""\nmsgstr "Language: de\\n"\n\n# mine\n#, fuzzy, c-format\nmsgid "a"\nmsgstr "mine"\n\nmsgid "b"\nmsgstr ""\n'
+PO = 'msgid ""\nmsgstr "Language: de\\n"\n\n# mine\n#, fuzzy, c-format\nmsgid "a"\nmsgstr "mine"\n'
+PO += '\nmsgid "b"\nmsgstr ""\n'
 
 
 def init(files, *arguments):

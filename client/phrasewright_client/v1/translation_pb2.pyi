@@ -97,7 +97,7 @@ class ListModelsRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class ListModelsResponse(_message.Message):
-    __slots__ = ("models", "glossaries", "glossary_revisions")
+    __slots__ = ("models", "glossaries", "glossary_revisions", "drafts")
     class GlossaryRevisionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -108,13 +108,15 @@ class ListModelsResponse(_message.Message):
     MODELS_FIELD_NUMBER: _ClassVar[int]
     GLOSSARIES_FIELD_NUMBER: _ClassVar[int]
     GLOSSARY_REVISIONS_FIELD_NUMBER: _ClassVar[int]
+    DRAFTS_FIELD_NUMBER: _ClassVar[int]
     models: _containers.RepeatedCompositeFieldContainer[Model]
     glossaries: _containers.RepeatedScalarFieldContainer[str]
     glossary_revisions: _containers.ScalarMap[str, str]
-    def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ..., glossary_revisions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    drafts: str
+    def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ..., glossary_revisions: _Optional[_Mapping[str, str]] = ..., drafts: _Optional[str] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example", "example_source")
+    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example", "example_source", "draft", "key", "note", "neighbours", "max_length")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MARKUP_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
@@ -125,6 +127,11 @@ class Segment(_message.Message):
     PROTECTED_FIELD_NUMBER: _ClassVar[int]
     EXAMPLE_FIELD_NUMBER: _ClassVar[int]
     EXAMPLE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
+    MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
     text: str
     markup: Markup
     terms: _containers.RepeatedCompositeFieldContainer[Term]
@@ -135,7 +142,12 @@ class Segment(_message.Message):
     protected: _containers.RepeatedCompositeFieldContainer[Span]
     example: str
     example_source: str
-    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ..., example_source: _Optional[str] = ...) -> None: ...
+    draft: str
+    key: str
+    note: str
+    neighbours: _containers.RepeatedScalarFieldContainer[str]
+    max_length: int
+    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ..., example_source: _Optional[str] = ..., draft: _Optional[str] = ..., key: _Optional[str] = ..., note: _Optional[str] = ..., neighbours: _Optional[_Iterable[str]] = ..., max_length: _Optional[int] = ...) -> None: ...
 
 class StandIn(_message.Message):
     __slots__ = ("offset", "text")
@@ -166,7 +178,7 @@ class Result(_message.Message):
     def __init__(self, translation: _Optional[_Union[Translation, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class Translation(_message.Message):
-    __slots__ = ("text", "score", "alignment", "warnings", "plan", "alternatives", "confidence")
+    __slots__ = ("text", "score", "alignment", "warnings", "plan", "alternatives", "confidence", "draft", "draft_reason", "draft_tokens")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ALIGNMENT_FIELD_NUMBER: _ClassVar[int]
@@ -174,6 +186,9 @@ class Translation(_message.Message):
     PLAN_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_REASON_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_TOKENS_FIELD_NUMBER: _ClassVar[int]
     text: str
     score: float
     alignment: _containers.RepeatedCompositeFieldContainer[Link]
@@ -181,7 +196,10 @@ class Translation(_message.Message):
     plan: str
     alternatives: _containers.RepeatedCompositeFieldContainer[Translation]
     confidence: float
-    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., alignment: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., plan: _Optional[str] = ..., alternatives: _Optional[_Iterable[_Union[Translation, _Mapping]]] = ..., confidence: _Optional[float] = ...) -> None: ...
+    draft: str
+    draft_reason: str
+    draft_tokens: int
+    def __init__(self, text: _Optional[str] = ..., score: _Optional[float] = ..., alignment: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., plan: _Optional[str] = ..., alternatives: _Optional[_Iterable[_Union[Translation, _Mapping]]] = ..., confidence: _Optional[float] = ..., draft: _Optional[str] = ..., draft_reason: _Optional[str] = ..., draft_tokens: _Optional[int] = ...) -> None: ...
 
 class Link(_message.Message):
     __slots__ = ("source", "target", "kind")

@@ -71,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
             ),
         )
         job.run()
+        if connection.drafter:
+            job.report.drafts.update(connection.drafter.counts)
     sys.stdout.buffer.write(job.report.render())
     if arguments.report:
         with open_output(arguments.report) as file:

@@ -5,12 +5,15 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from phrasewright.bundle import Bundle
+from phrasewright.cli.drafts import draft_settings, drafts_in_words
 from phrasewright.cli.remote import RemoteTranslator
+from phrasewright.drafting.opening import open_drafter
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.files.terms.glossaries import read_columns
@@ -21,7 +24,7 @@ from phrasewright.resolve import OpenModels
 from phrasewright.running.models.loaded import LoadedModels
 from phrasewright.running.models.pipeline import Pipeline
 from phrasewright.running.models.router import find_route
-from phrasewright.running.repeats import once_each
+from phrasewright.running.repeats import Submit, once_each
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Segment, Translation
@@ -34,6 +37,7 @@ class _Way(NamedTuple):
     languages: list[tuple[str, str]]
     identity: str
     model: str = ""
+    has_drafts: bool = False  # the server fetches them
 
 
 class Connection(ExitStack):
@@ -47,6 +51,16 @@ class Connection(ExitStack):
             if getattr(arguments, name):
                 reason = "is the server's to set" if arguments.server else "needs --server"
                 raise InputError(f"--{name.replace('_', '-')} {reason}")
+        drafts = draft_settings(arguments)
+        if drafts and drafts.is_only and (arguments.server or arguments.plans):
+            raise InputError("--draft-only uses no model, so it cannot go with --server or --plans")
+        self.drafter = open_drafter(drafts, not arguments.no_identifiers, arguments.pattern or ())
+        self.callback(self._close_drafter)
+
+    def _close_drafter(self) -> None:
+        if self.drafter:
+            self.drafter.close()
+            log.info("%s", drafts_in_words(self.drafter.counts))
 
     def route(self, to: str, is_one_of_several: bool = False, formality: Formality | None = None) -> Route:
         arguments = self._arguments
@@ -58,22 +72,39 @@ class Connection(ExitStack):
             formality=formality or arguments.formality,
             **chosen,
         )
+        if self.drafter and self.drafter.settings.is_only:
+            return self._of_drafts_alone(request, is_one_of_several)
         way = self._remote(request) if arguments.server else self._local(request)
         source = request.source or likely_source(way.languages, request.to)
         glossary = self._glossary(source, request.to, is_one_of_several)
         # A bad language or setting fails before any input is awaited, and a warning that all would get is given once.
         probe = way.submit(Segment(""), glossary=None).result()
-        if arguments.min_confidence is not None and probe.confidence is None:
+        if arguments.min_confidence is not None and probe.confidence is None and not (self.drafter or way.has_drafts):
             raise InputError(f"the model gives no confidence for {to}; `phrasewright calibrate` fits one")
         notices = probe.warnings
         for notice in notices:
             log.warning("warning: %s", notice)
-        submit = once_each(partial(way.submit, glossary=glossary))
-        return Route(source, request.to, submit, way.identity, glossary, notices, way.model)
+        submit: Submit = partial(way.submit, glossary=glossary)
+        identity = way.identity
+        if self.drafter:
+            submit = partial(self.drafter.submit, submit, replace(request, source=source), glossary=glossary)
+            identity += self.drafter.settings.identity
+        has_drafts = bool(self.drafter) or way.has_drafts
+        return Route(source, request.to, once_each(submit), identity, glossary, notices, way.model, has_drafts)
+
+    def _of_drafts_alone(self, request: Request, is_one_of_several: bool) -> Route:
+        assert self.drafter
+        source = request.source or "en"
+        glossary = self._glossary(source, request.to, is_one_of_several)
+        submit = partial(self.drafter.submit, None, request, glossary=glossary)
+        submit(Segment("")).result()
+        identity = request.fingerprint() + self.drafter.settings.identity
+        return Route(source, request.to, once_each(submit), identity, glossary, has_drafts=True)
 
     def _remote(self, request: Request) -> _Way:
         remote = self.enter_context(closing(RemoteTranslator(self._arguments, request)))
-        return _Way(remote.submit, *remote.offer())
+        languages, identity, has_drafts = remote.offer()
+        return _Way(remote.submit, languages, identity, has_drafts=has_drafts)
 
     def _local(self, request: Request) -> _Way:
         stops = find_route(self._models, request, self._arguments.via)

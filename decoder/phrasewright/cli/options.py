@@ -15,6 +15,7 @@ from phrasewright.cli.arguments import (
     positive,
     syntax,
 )
+from phrasewright.cli.drafts import add_draft_arguments
 from phrasewright.cli.remote import add_server_arguments
 from phrasewright.files.formats.registry import FORMATS
 from phrasewright.jobs.work import Policy
@@ -59,6 +60,7 @@ def add_connection_arguments(parser: argparse.ArgumentParser) -> None:
     add_engine(parser)
     parser.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
     add_server_arguments(parser)
+    add_draft_arguments(parser)
 
 
 def policy_of(arguments: argparse.Namespace) -> Policy:

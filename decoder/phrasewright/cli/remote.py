@@ -39,8 +39,8 @@ class RemoteTranslator:
         for _ in range(_CALLS_AT_ONCE):
             threading.Thread(target=self._send_waiting, daemon=True).start()
 
-    def offer(self) -> tuple[list[tuple[str, str]], str]:
-        """The language pairs of the models that could answer, and what the results depend on."""
+    def offer(self) -> tuple[list[tuple[str, str]], str, bool]:
+        """The language pairs of the models that could answer, what the results depend on, and if drafts do."""
         try:
             catalog = self._client.list_models()
         except ServiceError as error:
@@ -48,7 +48,7 @@ class RemoteTranslator:
         models = [model for model in catalog.models if self._request.model in (None, model.name)]
         terms = catalog.glossary_revisions.get(self._request.glossary or "")
         identity = repr([[model.fingerprint + model.tables for model in models], terms]) + self._request.fingerprint()
-        return [pair for model in models for pair in model.languages], identity
+        return [pair for model in models for pair in model.languages], identity + catalog.drafts, bool(catalog.drafts)
 
     def submit(self, segment: Segment, glossary: Glossary | None) -> Future[Translation]:
         if glossary:

@@ -5,13 +5,15 @@ import asyncio
 import logging
 import re
 import signal
+import sys
 from pathlib import Path
 
 import platformdirs
 
 from phrasewright.bundle import Bundle
-from phrasewright.catalog import DEFAULT_MODEL, default_model
+from phrasewright.catalog import DEFAULT_MODEL, M2M_LANGUAGES, default_model
 from phrasewright.cli.arguments import add_engine, add_model_bound, add_placeholders, address, positive
+from phrasewright.cli.drafts import add_draft_arguments, draft_settings
 from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.engine.choice import default_precision, usable_cores
 from phrasewright.errors import InputError
@@ -79,6 +81,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--traces", action="store_true", help="send OpenTelemetry traces to OTEL_EXPORTER_OTLP_ENDPOINT"
     )
+    add_draft_arguments(parser, has_an_end=False)
     take_defaults_from_environment(parser)
 
 
@@ -93,6 +96,8 @@ def run(arguments: argparse.Namespace) -> int:
     from phrasewright.service.server import Service, ServiceConfig
 
     log_as_json()
+    if sys.platform == "win32":
+        raise InputError("serve runs on Linux and macOS; on Windows, use WSL or the container")
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
     tls = None
     if arguments.tls_cert or arguments.tls_key or arguments.tls_client_ca:
@@ -100,8 +105,15 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError("TLS needs both --tls-cert and --tls-key")
         tls = ServerTls(arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca)
     tracer = start_tracing() if arguments.traces else Tracer()
-    access, bundles = Access(arguments.token_file, arguments.team_file), _bundles(arguments)
+    access = Access(arguments.token_file, arguments.team_file)
+    drafts = draft_settings(arguments)
+    bundles = {} if arguments.draft_only else _bundles(arguments)
     languages = [pair for bundle in bundles.values() for pair in bundle.manifest.pairs]
+    if arguments.draft_only:
+        # Any language is taken. These are the ones that are listed, and that glossaries are loaded for.
+        languages = [(source or "en", to) for source, to in _pairs(arguments)] or [
+            ("en", to) for to in M2M_LANGUAGES if to != "en"
+        ]
     folder = arguments.glossary_store or platformdirs.user_data_path("phrasewright") / "glossaries"
     store = GlossaryStore(folder, arguments.max_stored_glossaries)
     if arguments.glossary_store and folder.is_file():
@@ -133,6 +145,7 @@ def run(arguments: argparse.Namespace) -> int:
             identifiers=not arguments.no_identifiers,
             patterns=arguments.pattern or [],
             megabytes=arguments.max_model_megabytes,
+            drafts=drafts,
         ),
         processes=arguments.processes or min(usable_cores(), 4),
         queue_places=arguments.max_queue,
@@ -152,10 +165,13 @@ def _split_name(text: str) -> tuple[str | None, str]:
     return (named[1], named[2]) if named else (None, text)
 
 
+def _pairs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
+    return [pair.rpartition(":")[::2] for each in arguments.to or [] for pair in each.replace(",", " ").split()]
+
+
 def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
     bundles: dict[str, Bundle] = {}
-    pairs = (pair.rpartition(":") for each in arguments.to or [] for pair in each.replace(",", " ").split())
-    models = [*(arguments.model or []), *dict.fromkeys(default_model(source, to) for source, _, to in pairs)]
+    models = [*(arguments.model or []), *dict.fromkeys(default_model(source, to) for source, to in _pairs(arguments))]
     for name, model in map(_split_name, models or [DEFAULT_MODEL]):
         bundle = resolve_model(model, default_precision(arguments.device, arguments.triton))
         name = name or bundle.manifest.name

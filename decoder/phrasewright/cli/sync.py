@@ -5,6 +5,7 @@ from pathlib import Path
 
 from phrasewright.cli.arguments import add_min_confidence
 from phrasewright.cli.connection import Connection
+from phrasewright.cli.drafts import draft_settings
 from phrasewright.cli.options import add_connection_arguments
 from phrasewright.errors import InputError
 from phrasewright.files.memories.decisions import read_decisions
@@ -52,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.model = arguments.model or config.model
     arguments.source = config.source
     arguments.glossary = config.glossary
+    arguments.instructions = config.instructions
     # A check fails on doubt only when it is asked to.
     if arguments.min_confidence is None and not arguments.check:
         arguments.min_confidence = config.min_confidence
@@ -59,7 +61,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.check or arguments.dry_run:
         if arguments.report:
             raise InputError("--report needs translations, so it cannot go with --check or --dry-run")
-        Project(root, config, _options(arguments), report).check()
+        waiting = Project(root, config, _options(arguments), report).check()
+        if arguments.dry_run and (drafts := draft_settings(arguments)):
+            most = waiting if drafts.most is None else min(waiting, drafts.most)
+            print(f"At most {most} strings would be sent to {drafts.model}.")
     else:
         _sync(root, config, arguments, report)
     counts = +report.counts

@@ -167,7 +167,7 @@ class _Translating:
 
     def _written(self, line: Line, segment: Segment, translation: Translation, is_jsonl: bool) -> str:
         least = self._policy.min_confidence
-        is_doubtful = least is not None and (translation.confidence or 0) < least
+        is_doubtful = least is not None and not translation.is_drafted and (translation.confidence or 0) < least
         if segment.text.strip():
             self._add_to_review(Unit(segment, line.number), translation)
         if is_jsonl:

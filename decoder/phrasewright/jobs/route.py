@@ -19,8 +19,10 @@ class Route:
     glossary: Glossary | None
     notices: Sequence[str] = ()  # warnings that every translation has
     model: str = ""  # routes that share one can take turns without loading another
+    has_drafts: bool = False  # so a string's key, note and neighbours count
 
     def key(self, segment: Segment) -> str:
         """Only the terms that could match count, so a changed glossary leaves other segments alone."""
         terms = self.glossary.terms_for(segment) if self.glossary else segment.terms
-        return digest(json.dumps([self.identity, vars(segment) | {"terms": terms}]).encode())
+        # A draft is not paid for again because a string beside it has changed.
+        return digest(json.dumps([self.identity, vars(segment) | {"terms": terms, "neighbours": ()}]).encode())

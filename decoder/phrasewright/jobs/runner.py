@@ -42,6 +42,8 @@ class Runner:
         for index, segment in run.work.requests():
             if run.failure:
                 break
+            if run.route.has_drafts:
+                segment = run.work.with_context(index, segment)
             if run.journal:
                 run.keys[index] = run.route.key(segment)
                 if known := run.journal.get(run.keys[index]):
@@ -61,6 +63,8 @@ class Runner:
             ticket, future = self._done.get()
             run, index = self._under_way.pop(ticket)
             result = outcome(future)
+            if isinstance(result, Translation) and result.draft == "unavailable":
+                result = InputError(result.draft_reason)  # so that the next run tries again
             if isinstance(result, InputError):
                 run.keys.pop(index, None)
             elif run.journal and not run.failure:

@@ -13,6 +13,8 @@ from phrasewright.files.memories.memory import Example, Memory, beside, problem_
 from phrasewright.language.codes import base_language
 from phrasewright_client.segments import Segment, Translation
 
+_LONGEST_NEIGHBOUR = 200
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -53,7 +55,17 @@ class Work:
             self.outcomes[index] = unit.error or (memory.find(unit) if memory else None)
             if not self.outcomes[index]:
                 syntax = unit.segment.syntax or unit.syntax
-                yield index, beside(replace(unit.with_count or unit.segment, syntax=syntax), self.example(index))
+                segment = unit.with_count or unit.segment
+                segment = replace(segment, syntax=syntax, max_length=segment.max_length or unit.max_length)
+                yield index, beside(segment, self.example(index))
+
+    def with_context(self, index: int, segment: Segment) -> Segment:
+        """What a language model can read beside the text."""
+        unit = self.units[index]
+        around = [*self.units[max(index - 1, 0) : index], *self.units[index + 1 : index + 2]]
+        neighbours = [each.segment.text[:_LONGEST_NEIGHBOUR] for each in around if not each.is_constant]
+        key = unit.key if self.document.root or self.document.is_bilingual else ""
+        return replace(segment, key=segment.key or key, note=segment.note or unit.note, neighbours=neighbours)
 
     def wants(self, index: int) -> bool:
         unit = self.units[index]
@@ -69,6 +81,8 @@ class Work:
         least = self._policy.min_confidence
         if isinstance(result, InputError):
             self.outcomes[index] = str(result)
+        elif result.is_drafted:
+            self.outcomes[index] = Target(result.text, translation=result, is_doubtful=least is not None)
         elif least is not None and (result.confidence or 0) < least:
             self.doubtful[index] = result
             is_marked = self.document.is_bilingual or not self.document.takes_memory

@@ -90,6 +90,15 @@ def language_name(code: str) -> str:
     return str(Locale("en").languages.get(base_language(code), code)) + "".join(f" ({r})" for r in code.split("-")[1:])
 
 
+def full_language_name(code: str) -> str:
+    """In English, with its script and region: "Chinese (Traditional)"."""
+    english = Locale("en")
+    language, *rest = re.split("[-_]", standard_tag(code))
+    details = [english.scripts.get(part) or english.territories.get(part) for part in rest]
+    name = str(english.languages.get(language, code))
+    return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
+
+
 def language_named(name: str) -> str:
     """The code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
     english = Locale("en")

@@ -1,5 +1,8 @@
 """Scripts that are written without spaces between words, and their punctuation."""
 
+from functools import lru_cache
+
+import langcodes
 import regex
 
 # A character class's content. In these scripts any character may begin a word.
@@ -9,6 +12,7 @@ WIDE_PUNCTUATION = "。．！？：；，、「」『』（）《》【】"
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 # Thai and its neighbours put spaces between clauses; Chinese and Japanese have no use for them.
 _NEEDS_NO_SPACE = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{WIDE_PUNCTUATION}]")
+_MIXED = {"Jpan": ["Han", "Hiragana", "Katakana"], "Kore": ["Hangul"], "Hans": ["Han"], "Hant": ["Han"]}
 _TO_ASCII = str.maketrans("。．।۔։።！？؟：；؛，、،", "......!??:;;,,,")
 
 
@@ -26,3 +30,13 @@ def needs_no_space(before: str, after: str) -> bool:
 
 def ascii_marks(text: str) -> str:
     return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+@lru_cache(maxsize=256)
+def script_pattern(language: str) -> "regex.Pattern[str]":
+    """Matches a letter of the script that a language is written in."""
+    try:
+        script = langcodes.get(language).maximize().script or "Latn"
+        return regex.compile("[{}]".format("".join(rf"\p{{{name}}}" for name in _MIXED.get(script, [script]))))
+    except (ValueError, regex.error):
+        return regex.compile(r"\p{L}")

@@ -11,7 +11,8 @@ from typing import NamedTuple, Protocol
 
 from phrasewright.errors import InputError
 from phrasewright.running import borrowing, pivot, retries
-from phrasewright.running.passage import Passage
+from phrasewright.running.drafts import judging, respelling, signs
+from phrasewright.running.passage import Passage, check_segment
 from phrasewright.running.plans import Candidates, read_plans, with_alternatives
 from phrasewright.running.searches import Journey, Search, together
 from phrasewright.search.settings import Settings
@@ -22,6 +23,8 @@ from phrasewright_client.segments import Segment, Translation
 
 
 class Model(Protocol):
+    judges_drafts: bool  # its limit for a draft's score has been measured
+
     def read(self, segment: Segment, request: Request, glossary: Glossary | None) -> Passage: ...
 
     def settings_for(self, request: Request, is_planned: bool) -> Settings: ...
@@ -35,10 +38,56 @@ class Leg(NamedTuple):
 def journey(segment: Segment, glossary: Glossary | None, legs: Sequence[Leg]) -> Journey[Translation]:
     """With two legs it goes through English. The first writes each term's final target, which the second keeps."""
     if len(legs) == 1:
-        return (yield from _following_its_example(segment, glossary, legs[0]))
+        return (yield from _last_leg(segment, glossary, legs[0]))
     english = yield from _following_its_example(pivot.for_first_leg(segment), glossary, legs[0])
-    final = yield from _following_its_example(pivot.in_english(segment, english), None, legs[1])
+    final = yield from _last_leg(pivot.in_english(segment, english), None, legs[1])
     return pivot.composed(segment.text, english, final)
+
+
+def _last_leg(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:
+    check_segment(segment)
+    if not segment.draft.strip():
+        return (yield from _following_its_example(segment, glossary, leg))
+    drafted, scores = yield from _following_its_draft(segment, glossary, leg)
+    is_echo = signs.is_echo(segment.text, segment.draft)
+    if isinstance(drafted, Translation) and not is_echo and (not leg.model.judges_drafts or judging.is_likely(scores)):
+        return drafted
+    own = yield from _following_its_example(segment, glossary, leg)
+    if isinstance(drafted, str):
+        return replace(own, draft="dropped", draft_reason=drafted)
+    if is_echo and not signs.is_echo(segment.text, own.text):
+        return replace(own, draft="dropped", draft_reason="it is an echo of the source")
+    if not is_echo and judging.is_unrelated(scores, drafted.text, own.text):
+        return replace(own, draft="dropped", draft_reason="it does not seem to translate this source")
+    return drafted
+
+
+def _following_its_draft(
+    segment: Segment, glossary: Glossary | None, leg: Leg
+) -> Journey[tuple[Translation | str, list[float]]]:
+    """The draft, kept or repaired, or else why it cannot be used. Also the model's own scores for its tokens."""
+    draft = segment.draft
+    request = replace(leg.request, options="model", plans=0, plan="")
+    passage = leg.model.read(replace(segment, example="", plan=""), request, glossary)
+    demands = passage.demands()
+    if sign := signs.why_no_translation(segment.text, draft, *passage.languages, len(demands.message.branches) > 1):
+        return sign, []
+    fault = demands.fault(draft)
+    try:
+        passage.follow(draft)
+        followed = yield from _translated(passage, Leg(leg.model, request))
+    except InputError as error:
+        if fault:
+            return f"{fault}, and it cannot be repaired: {error}", []
+        followed = Translation("", 0, (), ())  # it is sound, so only its links are missing
+    scores = [score for sentence in passage.sentences if sentence.result for score in sentence.result.draft_scores]
+    if fault:
+        respelled = respelling.with_drafts_spelling(followed, draft)
+        result = replace(followed if demands.fault(respelled.text) else respelled, draft="repaired", draft_reason=fault)
+    else:
+        result = replace(respelling.as_drafted(followed, draft), draft="kept")
+    result = replace(result, score=sum(scores), confidence=None)
+    return replace(result, alternatives=(result,)) if leg.request.plans else result, scores
 
 
 def _following_its_example(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:
@@ -104,7 +153,10 @@ def searched(sentence: Sentence, model: object, settings: Settings) -> Journey[N
     before_gamble = None
     while True:
         own_settings = settings.second_try() if sentence.remedy.is_careful else settings
-        [result] = yield [Search(model, sentence.source, sentence.direction.vocabulary, own_settings, sentence.choice)]
+        if sentence.guide:
+            own_settings = own_settings.following_a_draft()
+        vocabulary = sentence.direction.vocabulary
+        [result] = yield [Search(model, sentence.source, vocabulary, own_settings, sentence.choice, sentence.guide)]
         found = retries.next_try(sentence, result, tried)
         if found is None:
             break

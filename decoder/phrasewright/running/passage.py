@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
-from phrasewright.errors import InputError
+from phrasewright.errors import InputError, placed
 from phrasewright.running.confidence import confidence, evidence, is_mostly_unread
+from phrasewright.running.drafts.demands import Demands
+from phrasewright.running.drafts.guiding import branches_of, guide_sentences
 from phrasewright.search.planning import plan_name
 from phrasewright.text.direction import Direction
 from phrasewright.text.encode.segment import Prepared, prepare
@@ -20,26 +22,33 @@ from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Markup, Segment, Translation
 
 
+def check_segment(segment: Segment) -> None:
+    if not isinstance(segment, Segment) or not isinstance(segment.text, str):
+        raise InputError(f"a segment is a string or a Segment with one, not {getattr(segment, 'text', segment)!r:.40}")
+    if segment.markup not in get_args(Markup):
+        raise InputError(f"unknown markup {segment.markup!r}; use text, html or xml")
+    if len(segment.terms) > MAX_TERMS:
+        raise InputError(f"the segment has {len(segment.terms):,} terms; the limit is {MAX_TERMS:,}")
+    check_text(segment.text)
+    if not isinstance(segment.draft, str):
+        raise InputError(f"a draft is a string, not {segment.draft!r:.40}")
+    with placed("its draft"):
+        check_text(segment.draft)
+
+
 class Passage:
     """Raises InputError for a bad segment."""
 
     def __init__(
         self, segment: Segment, request: Request, glossary: Glossary | None, lexer: Lexer, direction: Direction
     ) -> None:
-        if not isinstance(segment, Segment) or not isinstance(segment.text, str):
-            raise InputError(
-                f"a segment is a string or a Segment with one, not {getattr(segment, 'text', segment)!r:.40}"
-            )
-        if segment.markup not in get_args(Markup):
-            raise InputError(f"unknown markup {segment.markup!r}; use text, html or xml")
-        if len(segment.terms) > MAX_TERMS:
-            raise InputError(f"the segment has {len(segment.terms):,} terms; the limit is {MAX_TERMS:,}")
-        check_text(segment.text)
+        check_segment(segment)
         self._warnings: list[str] = []
         self.evidence: list[float] = []  # of the last translation that was written
         self.plan = (segment.plan or request.plan).strip()
         self.is_planned = bool(request.plans or self.plan)
         self._segment = segment
+        self._draft: list[str] = []  # by branch
         self._request = request
         self._lexer = lexer
         self._direction = self._with_formality(direction, segment.formality)
@@ -81,6 +90,27 @@ class Passage:
         """From now on, all codes keep the source's order."""
         self._parts = self._prepare(self._message, self._direction, self._glossaries, is_rigid=True)
         self._show_example()
+        self._show_draft()
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self._direction.source_language, self._request.to
+
+    def demands(self) -> Demands:
+        return Demands(
+            self._segment, self.syntax, self._direction, self._glossaries, self._lexer, self._request.reading
+        )
+
+    def follow(self, draft: str) -> None:
+        """Raises InputError if the draft has not the message's branches."""
+        self._draft = branches_of(draft, self._segment.markup, self.syntax, self._direction.target_language)
+        if len(self._draft) != len(self._parts):
+            raise InputError(f"it has {len(self._draft)} forms, and the message has {len(self._parts)}")
+        self._show_draft()
+
+    def _show_draft(self) -> None:
+        for prepared, branch, text in zip(self._parts, self._message.branches, self._draft, strict=False):
+            guide_sentences(prepared, branch.codes, text, self.syntax)
 
     def _prepare(
         self, message: Message, direction: Direction, glossaries: Sequence[Glossary], is_rigid: bool = False

@@ -18,7 +18,7 @@ def for_first_leg(segment: Segment) -> Segment:
     """What concerns the final language waits for the second leg."""
     if not isinstance(segment, Segment):
         return segment  # to be refused
-    return replace(segment, formality="", plan="", example="", example_source="")
+    return replace(segment, formality="", plan="", example="", example_source="", draft="", max_length=0)
 
 
 def in_english(segment: Segment, english: Translation) -> Segment:

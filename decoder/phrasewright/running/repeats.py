@@ -24,9 +24,15 @@ def once_each(submit: Submit) -> Submit:
     def submit_once(segment: Segment) -> Future[Translation]:
         if not isinstance(getattr(segment, "text", None), str):
             return submit(segment)  # to be refused
-        if len(segment.text) + sum(len(part) for term in segment.terms for part in term) > _LONGEST:
+        if (
+            len(segment.text)
+            + len(str(segment.draft))
+            + len(segment.note)
+            + sum(len(part) for term in segment.terms for part in term)
+            > _LONGEST
+        ):
             return submit(segment)
         frozen: dict[str, Any] = {name: tuple(map(tuple, getattr(segment, name))) for name in _LISTS}
-        return remembered(replace(segment, **frozen))
+        return remembered(replace(segment, neighbours=tuple(segment.neighbours), **frozen))
 
     return submit_once

@@ -44,7 +44,7 @@ def forbidden_term(sentence: Sentence, result: Result) -> Remedy | None:
 
 def wrong_address(sentence: Sentence, result: Result) -> Remedy | None:
     direction = sentence.direction
-    if "informal" not in direction.controls:
+    if "informal" not in direction.controls or sentence.guide:
         return None
     source = " ".join(atom.text for atom in sentence.symbols)
     pattern = unwanted_pronouns(source, direction.formality, direction.target_language)
@@ -129,8 +129,9 @@ REASONS = [
 def next_try(sentence: Sentence, result: Result, tried: Counter[Stage]) -> tuple[Stage, Remedy] | None:
     found: tuple[Stage, Remedy] | None = None
     for find, stage, is_last_resort in REASONS:
-        # A phrase table's search does not depend on the encoder's input.
-        if tried[stage] >= stage.most_searches or (stage.is_a_gamble and sentence.direction.table_only):
+        # What a phrase table or a draft says does not depend on the encoder's input.
+        is_given = sentence.direction.table_only or sentence.guide is not None
+        if tried[stage] >= stage.most_searches or (stage.is_a_gamble and is_given):
             continue
         if found and (found[0] != stage or is_last_resort):
             continue

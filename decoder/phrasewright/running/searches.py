@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from phrasewright.search.beam import Beam, Result
+from phrasewright.search.guide import Guide
 from phrasewright.search.planning import Choice
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Source
@@ -22,9 +23,10 @@ class Search:
     vocabulary: Vocabulary
     settings: Settings
     choice: Choice = None
+    guide: Guide | None = None
 
     def beam(self) -> Beam:
-        return Beam(self.source, self.vocabulary, self.settings, choice=self.choice)
+        return Beam(self.source, self.vocabulary, self.settings, choice=self.choice, guide=self.guide)
 
 
 # It yields searches, is sent their results in the same order, and returns a value.

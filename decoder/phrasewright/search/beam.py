@@ -8,6 +8,7 @@ import numpy as np
 
 from phrasewright.search.completion import complete
 from phrasewright.search.expansion import Expander
+from phrasewright.search.guide import Following, Guide
 from phrasewright.search.moves import Moves
 from phrasewright.search.planning import Choice, Plan, Planning
 from phrasewright.search.protocol import AHEAD, LINK, Floats
@@ -30,11 +31,18 @@ class Result:
     finished_by_rule: bool
     plan: Plan | None = None
     length: int = 1  # in tokens, the end token included
+    draft_scores: tuple[float, ...] = ()  # the model's own, for the tokens of the draft that was followed
 
 
 class Beam:
     def __init__(
-        self, source: Source, vocabulary: Vocabulary, settings: Settings, max_length: int = 0, choice: Choice = None
+        self,
+        source: Source,
+        vocabulary: Vocabulary,
+        settings: Settings,
+        max_length: int = 0,
+        choice: Choice = None,
+        guide: Guide | None = None,
     ) -> None:
         self.source = source
         self.settings = settings
@@ -46,7 +54,9 @@ class Beam:
             + 10
         )
         self._moves = Moves(source)
-        self._expander = Expander(source, vocabulary, settings, self._moves)
+        self._expander = Expander(source, vocabulary, settings, self._moves, guide.present if guide else 0)
+        self._following = Following(guide) if guide else None
+        self._max_length += len(guide.tokens) if guide else 0
         self._start_id = vocabulary.start_id
         self._planning = settings.codes and Planning(settings.codes, choice, settings.beam, settings.margin)
         self.length = 0  # target tokens so far, apart from the plan's
@@ -72,12 +82,16 @@ class Beam:
     def wanted(self) -> list[list[int]]:
         if self._planning and not self._planning.is_over:
             return [self._planning.wanted() for _ in self.rows]
+        if following := self._following:
+            return [self._expander.wanted(row) + following.wanted(row) for row in self.rows]
         return [self._expander.wanted(row) for row in self.rows]
 
     def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
         """Take the model's reply for each row. `attention` is [rows, 2, L]."""
         if self._awaits_language:
-            self.rows[0].token, self._first_position, self._awaits_language = self._start_id, 1, False
+            self.rows[0].token = self._start_id
+            self._first_position = 1
+            self._awaits_language = False
             return
         if self._planning and not self._planning.is_over:
             self.rows = self._planning.advance(wanted)
@@ -85,23 +99,41 @@ class Beam:
         if self._planning and not self.length:
             for row in self.rows:
                 row.token = self._start_id  # to the text, the end of the codes is the sentence's start
-        expander, shares = self._expander, self.source.shares
+
+        self._expand(tops, wanted, attention)
+        self.length += 1
+        for item in self._expander.endings:
+            self._consider_ending(item)
+        leader = self.rows[0]
+        self.rows = self._select(self._expander.children)
+        if not self.rows or self.length == self._max_length:
+            self._conclude(leader)
+
+    def _expand(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
+        links, ahead = self._by_position(attention)
+        following = self._following
+        self._expander.begin_step()
+        for index, row in enumerate(self.rows):
+            if following:
+                tops[index], wanted[index] = following.steer(row, tops[index], wanted[index])
+            self._expander.expand(index, row, tops[index], wanted[index], links[index], ahead[index])
+        if following:
+            for child in self._expander.children:
+                following.move(self.rows[child.parent], child)
+
+    def _by_position(self, attention: Floats) -> tuple[Floats, Floats]:
+        """For each row and source position: where its newest token came from, and what its next will translate."""
+        shares = self.source.shares
         by_position = attention[:, :, : len(shares)] @ shares
         if example := self.source.example:
             # A word that is copied from the example still translates one of the source.
             by_position /= np.maximum(1 - attention[:, :, :example].sum(axis=2, keepdims=True), _LEAST_OWN_ATTENTION)
-        links, earlier, self._links = by_position[:, LINK], self._links, by_position[:, LINK]
-        if self.settings.links_ahead and earlier is not None:
-            links = earlier[[row.parent for row in self.rows]]
-        expander.begin_step()
-        for index, row in enumerate(self.rows):
-            expander.expand(index, row, tops[index], wanted[index], links[index], by_position[index, AHEAD])
-        self.length += 1
-        for item in expander.endings:
-            self._consider_ending(item)
-        leader, self.rows = self.rows[0], self._select(expander.children)
-        if not self.rows or self.length == self._max_length:
-            self._conclude(leader)
+        links = by_position[:, LINK]
+        earlier_links = self._links
+        self._links = links
+        if self.settings.links_ahead and earlier_links is not None:
+            links = earlier_links[[row.parent for row in self.rows]]
+        return links, by_position[:, AHEAD]
 
     def _consider_ending(self, item: Item) -> None:
         if self.settings.normalized(item.score, self.length) <= self._best_normalized:
@@ -161,4 +193,7 @@ class Beam:
         self.rows = []
         plan, plan_score = self._planning.outcome(item) if self._planning else (None, 0.0)
         length = self._best_length or self.length
-        self.result = Result(derivation(item), item.score + plan_score, not self._best_is_goal, plan, length)
+        draft_scores = self._following.scores() if self._following else ()
+        self.result = Result(
+            derivation(item), item.score + plan_score, not self._best_is_goal, plan, length, draft_scores
+        )

@@ -30,7 +30,10 @@ _LEAST_ATTENTION = 1e-6
 class Expander:
     """After `expand` for each row, `children` holds the candidate rows and `endings` the ways to stop here."""
 
-    def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves) -> None:
+    def __init__(
+        self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves, trusted: int = 0
+    ) -> None:
+        """A word is not charged for attending to the `trusted` forced positions, which a draft has placed."""
         self._source = source
         self._vocabulary = vocabulary
         self._settings = settings
@@ -38,8 +41,10 @@ class Expander:
         self._terms = InflectingTerms(source, vocabulary, settings, moves)
         self._linker = Linker(source, vocabulary, settings, moves, self._terms)
         self._banned = source.banned | vocabulary.unknown if settings.careful else source.banned
-        self._forced_positions = list(positions_in(source.forced))
-        self._options = [option for position in self._forced_positions for option in source.symbols[position].forced]
+        self._forced_positions = list(positions_in(source.forced & ~trusted))
+        self._options = [
+            option for position in positions_in(source.forced) for option in source.symbols[position].forced
+        ]
         self._tries: dict[bool, Node] = {}  # by whether the sentence has begun
         if settings.table_options:
             offered = [option for option in source.table_options() if option.covers or settings.insertions]

@@ -37,6 +37,8 @@ class Row:
     repeats: int = 0  # how many of the last words were said before
     begun: bool = False  # whether the prefix holds a letter or digit
     underway: Sequence[Underway] = ()
+    place: int = 0  # in the draft that it follows
+    has_departed: bool = False  # its newest token is not the draft's
 
     def items(self) -> list[Item]:
         return [*self.waiting, *self.placed, *(item for each in self.underway for item in each.items)]

@@ -1,12 +1,14 @@
 """The models and glossaries on offer. A request chooses among them by name."""
 
 import asyncio
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from phrasewright.bundle import Bundle
+from phrasewright.drafting.settings import DraftSettings
 from phrasewright.errors import InputError
-from phrasewright.language.codes import ANY_LANGUAGE, base_language, fitting_pairs
+from phrasewright.language.codes import ANY_LANGUAGE, base_language, closest_variant, fitting_pairs, is_language_code
 from phrasewright.language.detection import detect
 from phrasewright.running.models.router import FixedModels, find_route
 from phrasewright.running.pivot import PIVOT
@@ -23,7 +25,14 @@ _LONGEST_NAME = 200
 
 
 class Offer:
-    def __init__(self, bundles: dict[str, Bundle], glossaries: NamedGlossaries, store: GlossaryStore) -> None:
+    def __init__(
+        self,
+        bundles: dict[str, Bundle],
+        glossaries: NamedGlossaries,
+        store: GlossaryStore,
+        drafts: DraftSettings | None = None,
+    ) -> None:
+        self._drafts = drafts
         self._bundles = bundles
         self._models = FixedModels(bundles)
         self._defaults = glossaries.defaults
@@ -33,6 +42,8 @@ class Offer:
         into, onward = [s for s, t in pairs if t == PIVOT], [t for s, t in pairs if s == PIVOT]
         pairs |= dict.fromkeys((source, target) for source in into for target in onward if source != target)
         self.languages = [pair for pair in pairs if ANY_LANGUAGE not in pair]
+        if not bundles:
+            self.languages = [(glossaries.source, target) for target in glossaries.targets]
 
     async def route(self, request: Request, team: str, texts: Sequence[str] = ()) -> Routed:
         source, segments = request.source or "", len(texts)
@@ -47,13 +58,24 @@ class Offer:
             raise InputError(f"the call has {segments:,} segments; the limit is {wire.MAX_SEGMENTS:,}")
         if source.lower() == "auto":
             source = await self._detected(request.to, texts)
+        route = self._to_a_model(request, source) if self._bundles else self._to_drafts_alone(request, source)
+        return await self.with_glossaries(route, team, [request.glossary] if request.glossary else [])
+
+    def _to_drafts_alone(self, request: Request, source: str) -> Routed:
+        assert self._drafts
+        if bad := [code for code in (source or PIVOT, request.to) if not is_language_code(code)]:
+            raise InputError(f"unknown language: {bad[0]!r} is not a code such as de or de-DE")
+        listed = closest_variant(request.to, [target for _, target in self.languages])
+        to = listed if listed and listed.lower() == request.to.lower() else request.to
+        return Routed(replace(request, model=self._drafts.model, source=source or PIVOT, to=to, glossary=None), "")
+
+    def _to_a_model(self, request: Request, source: str) -> Routed:
         *through, last = find_route(self._models, replace(request, source=source or None))
         pair = last.bundle.pair(last.request.source, request.to)
         if not through and pair.source != ANY_LANGUAGE:
             source = pair.source
         checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None)
-        route = Routed(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
-        return await self.with_glossaries(route, team, [request.glossary] if request.glossary else [])
+        return Routed(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
 
     async def with_glossaries(self, route: Routed, team: str, names: Sequence[str], or_default: bool = False) -> Routed:
         """A name is that of a loaded glossary, or the id or name of a stored one."""
@@ -85,19 +107,22 @@ class Offer:
         return (await asyncio.to_thread(detect, " ".join(texts), sources))[0]
 
     def check_pair(self, source: str, target: str) -> None:
-        find_route(self._models, Request(target, source))
+        if self._bundles:
+            find_route(self._models, Request(target, source))
 
     def has_formality(self, target: str, source: str | None = None) -> bool:
+        if not self._bundles:
+            return True
         fitting = (fitting_pairs(bundle.manifest.languages, source, target) for bundle in self._bundles.values())
         return any("informal" in pair.controls for pair in next(filter(None, fitting), [])[:1])
 
     def can_plan(self, route: Routed) -> bool:
-        return (
+        return bool(self._bundles) and (
             self._bundles[route.model].planner(PIVOT if route.via else route.languages[0], route.languages[1])
             is not None
         )
 
-    async def catalog(self, team: str) -> Catalog:
+    async def catalog(self, team: str, allows_drafts: bool = False) -> Catalog:
         stored = await asyncio.to_thread(self.store.of(team).headings)
         revisions = await asyncio.to_thread(_revisions, self.glossaries)
         # In the order in which a name is looked up, the last first.
@@ -108,7 +133,10 @@ class Offer:
             Model(name, tuple(each.manifest.pairs), each.manifest.fingerprint, each.manifest.tables)
             for name, each in self._bundles.items()
         )
-        return Catalog(tuple(models), (*self.glossaries, *(each.id for each in stored)), revisions)
+        drafts = (
+            hashlib.sha256(self._drafts.identity.encode()).hexdigest()[:16] if self._drafts and allows_drafts else ""
+        )
+        return Catalog(tuple(models), (*self.glossaries, *(each.id for each in stored)), revisions, drafts)
 
 
 def _revisions(loaded: dict[str, dict[str, Glossary]]) -> dict[str, str]:

@@ -82,7 +82,7 @@ class Service:
             pool = Pool(config.worker, config.processes, self._metrics, self._changed.set)
             stack.callback(pool.close)
             await self._set_ready(False)
-            offer = Offer(config.bundles, config.glossaries, config.worker.store)
+            offer = Offer(config.bundles, config.glossaries, config.worker.store, config.worker.drafts)
             self._start_reloading(stack, offer, pool)
             dispatcher = Dispatcher(pool, self._metrics, config.queue_places)
             web = None

@@ -68,7 +68,7 @@ class Servicer:
 
     async def ListModels(self, request: pb.ListModelsRequest, context: Context) -> pb.ListModelsResponse:
         async with self._call("ListModels", context) as visit:
-            return wire.catalog_message(await self._offer.catalog(visit.identity.team))
+            return wire.catalog_message(await self._offer.catalog(visit.identity.team, visit.identity.allows_drafts))
 
     def _identify(self, context: Context) -> Identity:
         headers = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416

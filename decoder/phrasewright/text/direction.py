@@ -15,9 +15,13 @@ from phrasewright_client.segments import Formality, OptionSources
 
 
 @dataclass(frozen=True)
-class Direction:
+class Languages:
     source_language: str
     target_language: str
+
+
+@dataclass(frozen=True)
+class Direction(Languages):
     prefix: list[int]
     source: Subwords
     target: Subwords

@@ -61,7 +61,7 @@ resources: {{ toJson $resources }}
 {{- define "phrasewright.initContainers" -}}
 {{- $values := .root.Values }}
 {{- range .models }}
-{{- if or (not .bundle) (eq $values.engine "triton") }}
+{{- if and (not $values.drafts.only) (or (not .bundle) (eq $values.engine "triton")) }}
 - name: export-{{ .name }}
   {{- include "phrasewright.image" $.root | nindent 2 }}
   command: [phrasewright, export]
@@ -146,6 +146,18 @@ resources: {{ toJson $resources }}
 {{- if not .Values.decoder.identifiers }}
 - --no-identifiers
 {{- end }}
+{{- with .Values.drafts }}
+{{- if .url }}
+{{- include "phrasewright.literal" (list (printf "--draft-url=%s" .url) (printf "--draft-model=%s" .model)) }}
+- --draft-below={{ .below }}
+{{- if .only }}
+- --draft-only
+{{- end }}
+{{- if .keySecret }}
+- --draft-key-file=/secrets/drafts/key
+{{- end }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{/* It ends in the list of mounts, so that a caller can add to that. */}}
@@ -170,6 +182,9 @@ volumeMounts:
   {{- if include "phrasewright.hasGlossaries" . }}
   - {name: glossaries, mountPath: /glossaries, readOnly: true, subPath: {{ toJson .Values.glossaries.subPath }}}
   {{- end }}
+  {{- if .Values.drafts.keySecret }}
+  - {name: drafts, mountPath: /secrets/drafts, readOnly: true}
+  {{- end }}
   {{- range .Values.extraVolumeMounts }}
   - {{ toJson . }}
   {{- end }}
@@ -178,6 +193,9 @@ volumeMounts:
 {{- define "phrasewright.volumes" -}}
 - {name: tmp, emptyDir: {}}
 - {name: models, emptyDir: {}}
+{{- with .Values.drafts.keySecret }}
+- {name: drafts, secret: {secretName: {{ quote . }}}}
+{{- end }}
 {{- range .Values.extraVolumes }}
 - {{ toJson . }}
 {{- end }}

@@ -3,6 +3,12 @@
 {{- if not (or $values.server.enabled $values.job.enabled) }}
 {{- fail "server.enabled and job.enabled are both false, so there is nothing to install" }}
 {{- end }}
+{{- if ne (empty $values.drafts.url) (empty $values.drafts.model) }}
+{{- fail "drafts.url and drafts.model go together" }}
+{{- end }}
+{{- if and $values.drafts.only (or (not $values.drafts.url) (eq $values.engine "triton")) }}
+{{- fail "drafts.only needs drafts.url, and engine: embedded" }}
+{{- end }}
 {{- $names := list }}
 {{- $origins := list }}
 {{- range $index, $model := $values.models }}

@@ -39,7 +39,7 @@ class PhpArray(CodeFile):
 
     @classmethod
     def recognizes(cls, head: bytes) -> bool:
-        return bool(re.search(rb"(?im)(?:^|<\?php\s+|;\s*)(?:return|\$\w+\s*=)\s*(?:\[|array\s*\()", as_ascii(head)))
+        return bool(re.search(rb"(?im)(?:^|\r|<\?php\s+|;\s*)(?:return|\$\w+\s*=)\s*(?:\[|array\s*\()", as_ascii(head)))
 
     def grammar(self) -> object:
         return tree_sitter_php.language_php()

@@ -25,6 +25,10 @@ class _Request(BaseModel):
     plan: JsonValue = None
     formality: JsonValue = None
     syntax: JsonValue = None
+    draft: JsonValue = None
+    key: JsonValue = None
+    note: JsonValue = None
+    max_length: Annotated[int | None, BeforeValidator(lambda value: value or None), Field(ge=0, lt=2**31)] = None
 
     @property
     def forced_plan(self) -> str:
@@ -48,6 +52,10 @@ def parse_segment(line: str, markup: Markup) -> Segment:
         plan=request.forced_plan,
         formality=str(request.formality or ""),
         syntax=str(request.syntax or ""),
+        draft=request.draft if isinstance(request.draft, str) else "",  # a record's own may be a flag
+        key=str(request.key or ""),
+        note=str(request.note or ""),
+        max_length=request.max_length or 0,
     )
 
 
@@ -65,10 +73,16 @@ def translation_record(translation: Translation) -> dict[str, object]:
     }
     if translation.confidence is not None:
         record["confidence"] = round(translation.confidence, 4)
+    record |= draft_fields(translation)
     if translation.alternatives:
         alternatives = [{"text": each.text, "plan": each.plan} for each in translation.alternatives]
         return record | {"plan": translation.plan, "alternatives": alternatives}
     return record | ({"plan": translation.plan} if translation.plan else {})
+
+
+def draft_fields(translation: Translation) -> dict[str, object]:
+    fields = {name: getattr(translation, name) for name in ("draft", "draft_reason", "draft_tokens")}
+    return {name: value for name, value in fields.items() if value}
 
 
 def format_error(message: str) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from phrasewright.errors import InputError
+from phrasewright.files.streams.jsonl import draft_fields
 from phrasewright.storage import refuse_newer_format, replacing
 from phrasewright_client.segments import Link, Translation
 
@@ -62,6 +63,9 @@ class Journal:
             self._lines[key] = _line({"key": key, **_record(translation)})
             self._append(self._lines[key])
 
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
     def check_output(self) -> None:
         """Fail early if the output was never this job's to write."""
         if not self._written and self._output.exists():
@@ -107,7 +111,7 @@ def _record(translation: Translation) -> dict[str, object]:
     record = {"text": translation.text, "score": translation.score, "warnings": translation.warnings, "links": links}
     planned = {"plan": translation.plan, "alternatives": list(map(_record, translation.alternatives))}
     sure = {} if translation.confidence is None else {"confidence": translation.confidence}
-    return {**record, **{name: value for name, value in planned.items() if value}, **sure}
+    return {**record, **{name: value for name, value in planned.items() if value}, **sure, **draft_fields(translation)}
 
 
 def _translation(record: dict[str, Any]) -> Translation:
@@ -116,7 +120,14 @@ def _translation(record: dict[str, Any]) -> Translation:
     )
     planned = record.get("plan", ""), tuple(map(_translation, record.get("alternatives", ())))
     return Translation(
-        record["text"], record["score"], links, tuple(record["warnings"]), *planned, record.get("confidence")
+        record["text"],
+        record["score"],
+        links,
+        tuple(record["warnings"]),
+        *planned,
+        record.get("confidence"),
+        record.get("draft", ""),
+        record.get("draft_reason", ""),
     )
 
 

@@ -16,6 +16,7 @@ class Report:
     def __init__(self) -> None:
         self.files = Counter(dict.fromkeys(["written", "unchanged", "edited", "failed", "skipped"], 0))
         self.segments = Counter(dict.fromkeys(["translated", "resumed", "from_memory", "kept", "failed"], 0))
+        self.drafts: Counter[str] = Counter()  # of those that this job fetched: what became of them, and the tokens
         self._lists: dict[str, list[dict[str, object]]] = {"errors": [], "warnings": [], "skipped": []}
         self._unlisted = 0
 
@@ -46,13 +47,22 @@ class Report:
         """Adds another report's."""
         self.files.update(content["files"])
         self.segments.update(content["segments"])
+        self.drafts.update(content.get("drafts", {}))
         self._unlisted += content["unlisted"]
         for kind, entries in self._lists.items():
             entries += content[kind]
 
     def content(self) -> dict[str, Any]:
         lists = {kind: sorted(entries, key=lambda entry: str(entry["file"])) for kind, entries in self._lists.items()}
-        return {"ok": self.is_ok, "files": self.files, "segments": self.segments, **lists, "unlisted": self._unlisted}
+        drafts = {"drafts": self.drafts} if self.drafts else {}
+        return {
+            "ok": self.is_ok,
+            "files": self.files,
+            "segments": self.segments,
+            **drafts,
+            **lists,
+            "unlisted": self._unlisted,
+        }
 
     def render(self, **fields: object) -> bytes:
         return json.dumps(self.content() | fields, indent=1).encode() + b"\n"

@@ -140,6 +140,8 @@ def _doubt(unit: Unit, result: Translation | str) -> float:
         return 3.0
     if result.warnings or 0 < unit.max_length < len(result.text):
         return 2.0
+    if result.is_drafted:
+        return 0.9 if result.draft == "repaired" else 0.5
     if result.confidence is not None:
         return 1 - result.confidence
     return min(-result.score / (len(unit.segment.text.split()) + 1) / 4, 1.0)

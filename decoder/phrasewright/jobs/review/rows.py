@@ -29,10 +29,13 @@ def cells(segment: Segment, translation: Translation, reasons: Sequence[Reason],
     listed = "".join(
         f'<li data-reason="{index}">{html.escape(reason.message)}</li>' for index, reason in enumerate(reasons)
     )
-    return f'{texts}<td class="verdict">{_confidence(translation.confidence)}{listed and f"<ul>{listed}</ul>"}</td>'
+    return f'{texts}<td class="verdict">{_confidence(translation)}{listed and f"<ul>{listed}</ul>"}</td>'
 
 
-def _confidence(confidence: float | None) -> str:
+def _confidence(translation: Translation) -> str:
+    confidence = translation.confidence
+    if translation.is_drafted:
+        return f'<span class="confidence draft">{"repaired " * (translation.draft == "repaired")}draft</span>'
     if confidence is None:
         return ""
     level = "sure" if confidence >= _SURE else "unsure" if confidence < _UNSURE else "middling"

@@ -69,6 +69,7 @@ class Config(BaseModel, extra="forbid"):
     memory: _Strings = []
     formality: _Formality | dict[str, _Formality] = {}
     min_confidence: float | None = Field(None, ge=0, le=1)
+    instructions: str = Field("", max_length=4000)  # for the language model, if drafts are asked for
     mark_for_review: bool = True
     outdated: Annotated[Literal["keep", "replace"], BeforeValidator(_lower)] = "keep"
 

@@ -44,6 +44,7 @@ class Record(NamedTuple):
     is_approved: bool = False  # its state in the file is one that only people give
     is_outdated: bool = False  # a run has reported that its source changed
     reviewed_at: float = 0  # when the reviewer decided on it, if it came from the review page
+    is_draft: bool = False  # a language model wrote it
 
     @property
     def is_ours(self) -> bool:
@@ -165,6 +166,7 @@ def _details(record: Record) -> list[str]:
         "unread": record.is_marked is None,
         "approved": record.is_approved,
         "outdated": record.is_outdated,
+        "draft": record.is_draft and record.is_ours,
         f"reviewed={record.reviewed_at!r}": record.reviewed_at,
     }
     fields = [record.author, confidence, ",".join(name for name, is_set in flags.items() if is_set) or _NONE]
@@ -190,6 +192,7 @@ def _record(source: str, target: str, author: str, details: list[str]) -> Record
         is_marked=None if "unread" in flags else "marked" in flags,
         is_approved="approved" in flags,
         is_outdated="outdated" in flags,
+        is_draft="draft" in flags,
         reviewed_at=float(flags.partition("reviewed=")[2] or 0),
     )
 

@@ -1,15 +1,18 @@
 """A project's files, compared with its lock, and brought up to date."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
+from phrasewright.cache import cache_folder
 from phrasewright.errors import InputError, placed
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
+from phrasewright.jobs.batch.journal import STATE_FOLDER, Journal, digest
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
@@ -73,17 +76,20 @@ class Project:
             self._instructor.apply(plan, planned.aside)
         return planned
 
-    def check(self) -> None:
-        """Tells what is out of date, and writes nothing."""
+    def check(self) -> int:
+        """Tells what is out of date, and writes nothing. Gives the number of strings that are to be translated."""
+        waiting = 0
         for to in self.languages():
             planned = self.plan(to)
             for plan in planned.files:
                 for finding in reporting.planned(plan, self._options.min_confidence):
                     self._report.tell(finding)
-                self._may_change(plan)
+                if self._may_change(plan):
+                    waiting += len(PlanWork(plan, Policy()))
             for orphan in planned.orphans:
                 self._report.tell(reporting.orphaned(orphan, to))
         self._tell_what_was_not_done()
+        return waiting
 
     def sync(self, open_route: OpenRoute) -> None:
         executor = Executor(self._root, self._lock, self._report)
@@ -139,9 +145,17 @@ class Project:
         with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
             runner = Runner(lambda *_: progress.update())
             for work in works:
-                runner.start(Run(work, route))
+                if route.has_drafts and len(work):
+                    work.journal = self._journal(work.plan)
+                runner.start(Run(work, route, journal=work.journal))
             runner.wait()
         return works, route.notices
+
+    def _journal(self, plan: FilePlan) -> Journal:
+        """Drafts cost money, so they outlive a run that is killed. The project's folder is no place for them."""
+        folder = cache_folder() / "sync" / digest(os.fsencode(self._root.resolve()))
+        (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+        return Journal(folder, Path(plan.pair.pairing.to, plan.pair.name))
 
     def _formality(self, to: str, plans: Sequence[FilePlan]) -> Formality | None:
         pairs = zip(by_people(plans), range(_PAIRS_FOR_FORMALITY), strict=False)
@@ -159,6 +173,8 @@ class Project:
 
     def _tell(self, work: PlanWork, change: Change, notices: Sequence[str]) -> None:
         reporting.tell_done(work, self._report)
+        if work.journal and work.is_all_written():
+            work.journal.discard()
         for aside in change.aside.values():
             if aside in self._lock.aside:
                 self._report.tell(reporting.set_aside(aside, work.plan.pair.label(aside.key)))

@@ -155,7 +155,9 @@ def add_to_review(work: PlanWork, page: ReviewPage) -> None:
                 notes.append(f"our suggestion: {result.text}")
             result = Translation(operation.text or "", 0, (), tuple(notes))
         elif result is None and record and record.author != "person":
-            result = Translation(operation.text or "", 0, (), (), confidence=record.confidence)
+            result = Translation(
+                operation.text or "", 0, (), (), confidence=record.confidence, draft="kept" if record.is_draft else ""
+            )
         if result:
             rows.append((source if pair.has_keys else replace(source, key=""), result))
     for unit, result in rows:

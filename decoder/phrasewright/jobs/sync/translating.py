@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from phrasewright.files.formats.document import Outcome, Target
 from phrasewright.files.memories.memory import Example, Memory
+from phrasewright.jobs.batch.journal import Journal
 from phrasewright.jobs.sync.authors import Text, record_for
 from phrasewright.jobs.sync.lock import WHOLE_FILE, Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation
@@ -23,6 +24,7 @@ class PlanWork(Work):
         super().__init__(plan.pair.source, replace(policy, retranslate=True))
         self.plan = plan
         self.units = plan.pair.units
+        self.journal: Journal | None = None
         self._own = own or Memory()
         self._wanted: dict[int, Operation] = {}
         inner = {paragraph.index: paragraph.inner for paragraph in plan.pair.paragraphs}
@@ -37,6 +39,10 @@ class PlanWork(Work):
 
     def __len__(self) -> int:
         return len(self._wanted)
+
+    def is_all_written(self) -> bool:
+        """Call it once the plan is settled."""
+        return all(self.plan.operations[each.key].action == "place" for each in self._wanted.values())
 
     def wants(self, index: int) -> bool:
         return index in self._wanted and not self.outcomes[index]
@@ -99,7 +105,8 @@ def settle(work: PlanWork, marks_for_review: bool) -> None:
 def _usable(outcome: Outcome, operation: Operation, marks_for_review: bool) -> Outcome:
     if not isinstance(outcome, Target):
         return outcome
-    if outcome.is_doubtful and operation.reason == "replaced":
+    is_drafted = outcome.translation is not None and outcome.translation.is_drafted
+    if outcome.is_doubtful and not is_drafted and operation.reason == "replaced":
         return None  # the gate never removes a person's text
     if not marks_for_review and not outcome.is_doubtful:
         return replace(outcome, is_reviewed=True)
@@ -119,7 +126,9 @@ def _settled(plan: FilePlan, operation: Operation, group: list[Operation], lacki
 
     if isinstance(operation.outcome, Target) and (not has_gap or cannot_lack or (others_stay and old is not None)):
         translation = operation.outcome.translation
-        record = Record("", "", "machine", translation.confidence if translation else None)
+        record = Record("", "", "machine")
+        if translation:
+            record = record._replace(confidence=translation.confidence, is_draft=translation.is_drafted)
         return _placed(operation, operation.outcome.text, record)
     if old and not operation.must_go:
         return _left(operation)

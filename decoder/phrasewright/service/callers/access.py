@@ -18,6 +18,7 @@ class Identity(NamedTuple):
     team: str = DEFAULT_TEAM
     settings: Team = Team()
     owner: str = ""  # of uploads: a named team, or else the token
+    allows_drafts: bool = False
 
 
 def read_tokens(path: Path) -> tuple[dict[bytes, str], list[str]]:
@@ -86,4 +87,6 @@ class Access:
         named = [*matches, *(team for team, settings in teams.items() if certificate in settings.certificates)]
         team = next((team for team in named if team != DEFAULT_TEAM), DEFAULT_TEAM)
         owner = hashlib.sha256(key * bool(tokens)).hexdigest() if team == DEFAULT_TEAM else team
-        return Identity(team, teams.get(team, Team()), owner)
+        settings = teams.get(team, Team())
+        has_teams = self.team_file is not None or any(each != DEFAULT_TEAM for each in tokens.values())
+        return Identity(team, settings, owner, allows_drafts=settings.drafts or not has_teams)

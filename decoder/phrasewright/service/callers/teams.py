@@ -16,6 +16,7 @@ class Team(BaseModel, frozen=True, extra="forbid"):
     certificates: tuple[str, ...] = ()  # common names
     share: float = Field(default=1.0, ge=0.01, le=1000)
     characters_per_minute: int | None = Field(default=None, gt=0)
+    drafts: bool = False  # its text may be sent to the server's endpoint for drafts
 
 
 def read_teams(path: Path) -> dict[str, Team]:

@@ -36,6 +36,8 @@ class Metrics:
         self._latency = histogram("call_seconds", "A call's duration.", ["method", "model"], _SECONDS)
         self._segments = counter("segments", "Answered segments.", "model", "outcome")
         self._warnings = counter("warnings", "Warnings in translations.", "model")
+        self._drafts = counter("drafts", "What became of drafts.", "outcome")
+        self._draft_tokens = counter("draft_tokens", "Tokens that the endpoint for drafts counted.")
         self._batch = histogram("batch_sentences", "Sentences in one step.", ["model"], _SENTENCES)
         self._engine = counter("engine_seconds", "Time spent waiting for the engine.", "model")
         self._search = counter("search_seconds", "Time spent in the search between steps.", "model")
@@ -74,6 +76,9 @@ class Metrics:
         self.characters[team] += characters
         self._team_characters.labels(team).inc(characters)
         self._warnings.labels(model).inc(len(outcome.warnings))
+        if outcome.draft:
+            self._drafts.labels(outcome.draft).inc()
+            self._draft_tokens.inc(outcome.draft_tokens)
 
     def add_usage(self, usage_by_model: dict[str, ModelUsage]) -> None:
         for model, usage in usage_by_model.items():

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from phrasewright.running.scheduling.lanes import Caller, Lane
@@ -31,6 +32,7 @@ class Dispatcher:
     ) -> asyncio.Task[list[Outcome]]:
         """Raises at once if it is not admitted. Cancelling the task stops the work."""
         identity, characters = visit.identity, sum(len(segment.text) for segment in segments)
+        route = replace(route, allows_drafts=identity.allows_drafts)
         visit.model, visit.fingerprint = route.model, route.fingerprint
         visit.glossary = route.request.glossary or " ".join(glossary_id for glossary_id, _ in route.stored)
         needed = max(route.request.plans, 1) * sum(1 + _size(segment) // _BYTES_PER_PLACE for segment in segments)
@@ -72,6 +74,7 @@ class Dispatcher:
 
 def _size(segment: Segment) -> int:
     texts = [segment.text, segment.example, segment.example_source, segment.plan, segment.syntax, segment.formality]
+    texts += [segment.draft, segment.key, segment.note, *segment.neighbours]
     texts += [part for term in segment.terms for part in term]
     texts += [shown for _, shown in segment.stand_ins]
     return sum(len(text.encode(errors="replace")) + 1 for text in texts) + 4 * len(segment.protected)

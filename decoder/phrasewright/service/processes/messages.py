@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from phrasewright.drafting.settings import DraftSettings
 from phrasewright.engine.choice import Device
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.running.scheduling.lanes import Caller
@@ -28,6 +29,7 @@ class WorkerConfig:
     identifiers: bool
     patterns: list[str]
     megabytes: int  # of models that a process holds at once
+    drafts: DraftSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Routed:
     fingerprint: str  # of the model
     stored: tuple[tuple[str, str], ...] = ()  # stored glossaries, by id and revision
     via: str | None = None  # a model that first translates into English
+    allows_drafts: bool = False
 
     @property
     def model(self) -> str:

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from phrasewright.bundle import Bundle
+from phrasewright.drafting.opening import open_drafter
 from phrasewright.engine.choice import open_engine
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language
@@ -85,6 +86,7 @@ class _Worker:
         self._meters = {name: Meter() for name in config.bundles}
         self._bundles = {name: Bundle.open(folder) for name, folder in config.bundles.items()}
         self._loaded = LoadedModels(config.megabytes, self._open)
+        self._drafter = open_drafter(config.drafts, config.identifiers, config.patterns)
         for bundle in self._bundles.values():
             self._loaded.pipelines([bundle])
 
@@ -132,10 +134,18 @@ class _Worker:
 
     def _translate(self, order: Order, glossary: Glossary | None) -> Future[Translation]:
         route = order.route
+        drafter = self._drafter if route.allows_drafts else None
+        if not self._bundles:
+            if drafter is None:
+                raise InputError("this server has only drafts, and its team file does not allow them for your team")
+            return drafter.submit(None, route.request, order.segment, glossary, order.caller.id)
         names = [route.via, route.model] if route.via else [route.model]
         requests = legs(route.request) if route.via else [route.request]
         stops = [Stop(name, self._bundles[name], request) for name, request in zip(names, requests, strict=True)]
-        return self._loaded.submit(stops, order.segment, glossary, order.caller)
+        own = partial(self._loaded.submit, stops, glossary=glossary, caller=order.caller)
+        if drafter is None:
+            return own(order.segment)
+        return drafter.submit(own, route.request, order.segment, glossary, order.caller.id)
 
     def _stored_glossary(self, route: Routed) -> Future[Glossary]:
         key = route.stored, (base_language(route.languages[0]), base_language(route.languages[1]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from phrasewright.language.table import rules_of
 from phrasewright.search.beam import Result
+from phrasewright.search.guide import Guide
 from phrasewright.search.planning import Choice
 from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
@@ -43,6 +44,7 @@ class Sentence:
         self.remedy = Remedy()
         self.source = self._build_source()
         self.choice: Choice = None
+        self.guide: Guide | None = None
         self.result: Result | None = None
 
     def forced_atom(self, covers: int) -> Atom:

@@ -13,6 +13,8 @@ _AMPERSAND = r"(?: &amp; | & (?! \#? \w{1,32} ; ) )"
 _LABEL = r"[\p{L}\d ()'’%-]{0,40}"
 _NO_ELEMENT = rf"(?! (?: {'|'.join(sorted(HTML_ELEMENTS))} ) \b )"
 
+# It goes before every rule that would take its brackets apart.
+DOUBLE_BRACKETS = Rule(r"\[\[ [ ]? [$A-Za-z_] [\w.:|-]{0,80}+ [ ]? \]\]")
 INTERFACE_RULES = [
     # The brackets of `[unsaved]` and `<empty>` move with their words.
     Rule(rf"(?<! [\w\]>;] ) \[ (?= {_NO_ELEMENT} {_WORDS} \] (?! [\w(\[] ) )", "open", "[", is_counted=False),

@@ -85,15 +85,20 @@ class Message:
                 if whole.text == self._segment.text
                 else replace(whole, text=self._segment.text, alignment=(link,))
             )
-        # The source itself may have other plural forms, so it is compared in the target's.
-        copies = [Translation(branch.segment.text, 0, (), ()) for branch in self.branches]
-        expected = self._joined(copies, is_strict=False).text if len(self._template.pieces) > 1 else self._segment.text
+        expected = self.in_target_forms()
         for is_strict in (False, True):
             translation = self._joined(translations, is_strict)
             problem = lost_or_gained(self._syntax, expected, translation.text, self._segment.markup, self._reading)
             if not problem:
                 return translation
         return problem
+
+    def in_target_forms(self) -> str:
+        """The source, with the plural forms that its translation is to have."""
+        if len(self._template.pieces) == 1 and not self._template.has_other_forms:
+            return self._segment.text
+        copies = [Translation(branch.segment.text, 0, (), ()) for branch in self.branches]
+        return self._joined(copies, is_strict=False).text
 
     def _joined(self, translations: Sequence[Translation], is_strict: bool) -> Translation:
         texts, links, length = list[str](), list[Link](), 0

@@ -13,7 +13,7 @@ from phrasewright.text.messages.fluent import Fluent
 from phrasewright.text.messages.flutter import Flutter
 from phrasewright.text.messages.i18next import I18next
 from phrasewright.text.messages.icu import Icu
-from phrasewright.text.messages.interface import INTERFACE_RULES, Interface, Unknown
+from phrasewright.text.messages.interface import DOUBLE_BRACKETS, INTERFACE_RULES, Interface, Unknown
 from phrasewright.text.messages.java import Java
 from phrasewright.text.messages.laravel import Laravel
 from phrasewright.text.messages.markdown import Markdown
@@ -69,7 +69,16 @@ def syntax_named(name: str) -> Syntax:
 def _built(name: str) -> Syntax:
     syntax = SYNTAXES[name]
     telltale = [rule for each in _ALL if each is not Markdown for rule in each.telltale]
-    return syntax([*telltale, *INTERFACE_RULES * syntax.is_interface, *PIPE_RULES, *Markdown.telltale, *VALUE_RULES])
+    return syntax(
+        [
+            DOUBLE_BRACKETS,
+            *telltale,
+            *INTERFACE_RULES * syntax.is_interface,
+            *PIPE_RULES,
+            *Markdown.telltale,
+            *VALUE_RULES,
+        ]
+    )
 
 
 def evident_syntax(texts: Iterable[str], otherwise: str = Interface.name) -> str:

@@ -9,7 +9,7 @@ from phrasewright.language.en import looks_like_a_noun
 from phrasewright.language.rules import Inflection, Language
 from phrasewright.language.table import rules_of
 from phrasewright.text.atoms import Atom, Kind
-from phrasewright.text.direction import Direction
+from phrasewright.text.direction import Languages
 from phrasewright.text.terms.glossary import Glossary, Tokens, term_tokens
 from phrasewright.text.terms.inflection import base_forms
 
@@ -31,7 +31,7 @@ class _Match(NamedTuple):
 
 
 def apply_terms(
-    atoms: list[Atom], glossaries: Sequence[Glossary], direction: Direction, warnings: list[str]
+    atoms: list[Atom], glossaries: Sequence[Glossary], direction: Languages, warnings: list[str]
 ) -> list[Atom]:
     """Turn each term into one FIXED atom, longest match first. An earlier glossary goes before a later one."""
     taken: set[int] = set()
@@ -68,7 +68,7 @@ def _is_tag(atom: Atom) -> bool:
     return atom.is_markup and atom.kind in (Kind.OPEN, Kind.CLOSE, Kind.MARK)
 
 
-def _matches(atoms: list[Atom], glossaries: Sequence[Glossary], direction: Direction) -> Iterator[_Match]:
+def _matches(atoms: list[Atom], glossaries: Sequence[Glossary], direction: Languages) -> Iterator[_Match]:
     places, spellings = [], list[Tokens]()
     for index, atom in enumerate(atoms):
         if atom.kind is not Kind.SPACE and not _is_tag(atom):
@@ -123,7 +123,7 @@ def _without_verbs(entry: _Entry, target: Language) -> _Entry | None:
     )
 
 
-def _entry(glossary: Glossary, tokens: Tokens, direction: Direction) -> _Entry | None:
+def _entry(glossary: Glossary, tokens: Tokens, direction: Languages) -> _Entry | None:
     """The entry for these very words, or else one whose last word they inflect."""
     source, target = direction.source_language, rules_of(direction.target_language)
     if key := glossary._key(tokens):

@@ -1,0 +1,1 @@
+"""Fetching drafts from a language model's endpoint."""
