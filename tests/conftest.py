@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from endpoints import running_endpoint  # noqa: F401 (the fixture `endpoint`)
 from phrasewright import Translator
 from phrasewright.bundle import Bundle
 from phrasewright.catalog import DEFAULT_MODEL

@@ -12,6 +12,7 @@ from servers import needs
 
 CLAIM = {"persistentVolumeClaim": {"claimName": "shared"}}
 JOB = {"enabled": True, "volume": CLAIM, "to": ["de", "fr"]}
+DRAFTS = {"url": "http://vllm:8000/v1", "model": "a/b", "keySecret": "drafts", "only": True}
 EVERYTHING = {
     "fullnameOverride": "a-very-long-name-" * 4 + "end",
     "image": {"repository": "registry.example/mt/phrasewright", "tag": 20261225},
@@ -47,6 +48,8 @@ VARIANTS = {
         "glossaries": {"volume": CLAIM, "subPath": "terms"},
         "networkPolicy": {"enabled": True},
     },
+    "drafts": CPU
+    | {"drafts": DRAFTS, "job": JOB, "teams": {"web": {"drafts": True}}, "networkPolicy": {"enabled": True}},
     "job-alone": CPU | {"server": {"enabled": False}, "job": JOB},
     "nightly": {
         "job": JOB | {"schedule": "@daily", "timeZone": "Europe/Berlin", "processes": 1, "nodeSelector": {"pool": "a"}},

@@ -75,7 +75,7 @@ class Asking:
         numbers = [code.shown for code in branch.codes.values() if code.shown] + [
             n for _, n in branch.segment.stand_ins
         ]
-        stand_ins = [(0, number) for number in numbers[:1]]
+        stand_ins = [(len(text), number) for number in numbers[:1]]  # at no variable, since a branch must keep them all
         if not has_words(text):
             return Translation(branch.segment.text, 0, (), ())
         form = replace(whole, text=text, stand_ins=stand_ins, protected=(), draft="", example="", syntax="interface")
@@ -108,7 +108,8 @@ class Asking:
     def _fault(self, question: Question, draft: str) -> str:
         has_branches = len(question.demands.message.branches) > 1
         sign = why_no_translation(question.segment.text, draft, question.source, question.to, has_branches)
-        return sign or question.demands.fault(draft)
+        fault = sign or question.demands.fault(draft)
+        return "" if fault and not sign and question.demands.may_lack_its_count(draft) else fault
 
     def _question(self, segment: Segment) -> Question:
         request = self.request

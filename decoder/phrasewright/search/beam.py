@@ -54,7 +54,7 @@ class Beam:
             + 10
         )
         self._moves = Moves(source)
-        self._expander = Expander(source, vocabulary, settings, self._moves, guide.present if guide else 0)
+        self._expander = Expander(source, vocabulary, settings, self._moves, guide.trusted if guide else 0)
         self._following = Following(guide) if guide else None
         self._max_length += len(guide.tokens) if guide else 0
         self._start_id = vocabulary.start_id

@@ -33,7 +33,7 @@ class Expander:
     def __init__(
         self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves, trusted: int = 0
     ) -> None:
-        """A word is not charged for attending to the `trusted` forced positions, which a draft has placed."""
+        """A word is not charged for attending to the `trusted` forced positions."""
         self._source = source
         self._vocabulary = vocabulary
         self._settings = settings

@@ -1,6 +1,6 @@
 """Makes the search prefer a draft's tokens. Each row keeps its place in the draft.
 
-The draft's next token costs nothing, and any other costs a fixed price beside the model's. So a row departs only to
+The draft's next token costs little, and any other costs a fixed price beside the model's. So a row departs only to
 place what the draft lacks. It may then skip the words that this replaces.
 """
 
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from phrasewright.search.row import Row
 
 _DEPARTURE = 6.0
+_FLUENCY = 0.2  # of the model's own score, which tells where an added word fits
 _SKIP = 5.0  # for each word
 _SKIP_AFTER_DEPARTURE = 1.0
 _MOST_SKIPPED = 3
@@ -21,7 +22,7 @@ Top = list[tuple[int, float]]
 class Guide(NamedTuple):
     tokens: Sequence[int]  # with the end token
     word_starts: Sequence[int]  # places among them, the end token's too
-    present: int  # the forced source positions that the draft has
+    trusted: int  # the forced source positions for which the draft has no wrong word
 
 
 class Following:
@@ -35,7 +36,7 @@ class Following:
     def steer(self, row: Row, top: Top, wanted: dict[int, float]) -> tuple[Top, dict[int, float]]:
         """The model's reply, as if it had meant to write the draft."""
         self._heard.setdefault(row.place, wanted[self._guide.tokens[row.place]])
-        preferred = {token: -price for token, (_, price) in self._next_places(row).items()}
+        preferred = {token: _FLUENCY * wanted[token] - price for token, (_, price) in self._next_places(row).items()}
         best = {token: score - _DEPARTURE for token, score in top} | preferred
         others = {token: score - _DEPARTURE for token, score in wanted.items()}
         return sorted(best.items(), key=lambda each: -each[1]), others | preferred

@@ -68,7 +68,7 @@ class Settings:
 
     def following_a_draft(self) -> "Settings":
         """What a draft repeats or leaves out is its own affair. Further rows try other places for what it lacks."""
-        return replace(self, beam=max(self.beam, 4), repeat_price=0.0, omission_weight=0.0)
+        return replace(self, beam=max(self.beam, 4), margin=5.0, repeat_price=0.0, omission_weight=0.0)
 
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""

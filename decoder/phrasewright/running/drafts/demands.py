@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from phrasewright.errors import InputError
+from phrasewright.language.plurals import categories
 from phrasewright.language.scripts import is_unspaced
 from phrasewright.language.table import rules_of
 from phrasewright.text.atoms import Atom, Kind
@@ -63,6 +64,19 @@ class Demands:
             return next(filter(None, self._faults(draft)), "")
         except InputError as error:
             return str(error)
+
+    def may_lack_its_count(self, draft: str) -> bool:
+        """Arabic's forms for 0, 1 and 2 serve no other number, so they say it in words."""
+        if len(self._segment.stand_ins) != 1:
+            return False
+        offset, number = self._segment.stand_ins[0]
+        samples = [each for each in categories(self._to).values() if each.number == number]
+        if not samples or samples[0].needs_count or (samples[0].serves_zero and number != "0"):
+            return False
+        source, markup = self._segment.text, self._segment.markup
+        counts = [code.written for code in self._syntax.codes(View.of(source, markup)) if code.start == offset]
+        is_sound = not mismatch(self._syntax, source, draft, markup, form="few")
+        return bool(counts) and is_sound and not self.fault(f"{draft} {counts[0]}")
 
     def _faults(self, draft: str) -> Iterator[str]:
         source, markup = self._segment.text, self._segment.markup

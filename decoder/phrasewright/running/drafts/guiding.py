@@ -81,6 +81,8 @@ def _replaced(draft: str, written: str, marker: str) -> str:
             is_in_a_tag = draft.rfind("<", 0, found.start()) > draft.rfind(">", 0, found.start())
             if not is_in_a_tag:
                 return draft[: found.start()] + marker + draft[found.end() :]
+    if core != written:
+        return re.sub(rf"[{_QUOTES}]{{2}}", marker, draft, count=1)  # only its quotation marks are left
     return draft
 
 
@@ -133,25 +135,24 @@ def _guide(sentence: Sentence, text: str, markers: Mapping[Atom, str]) -> Guide:
     direction, source = sentence.direction, sentence.source
     positions = {markers[atom]: at for at, atom in enumerate(sentence.symbols) if atom in markers}
     tokens: list[int] = []
-    present = 0
     is_spaced = True
     for piece in _MARKER.split(text):
         if piece in positions:
             tokens += source.symbols[positions[piece]].forced[0 if is_spaced else 1].tokens
-            present |= 1 << positions[piece]
             is_spaced = False
         elif piece and not _MARKER.match(piece):
             if folded := direction.target.fold(piece.replace("…", "...")):
                 tokens += direction.target.encode(folded, is_spaced or piece[0].isspace())
             is_spaced = piece[-1].isspace() or (is_spaced and not folded)
+    trusted = 0
     for position in positions_in(source.forced):
         atom = sentence.symbols[position]
-        if atom.targets and has_term(text, atom, direction.target_language):
-            present |= 1 << position
+        if atom.link != "term" or has_term(text, atom, direction.target_language):
+            trusted |= 1 << position
     vocabulary = direction.vocabulary
     tokens = [token for token in tokens if token not in vocabulary.never_proposed]
     while tokens and vocabulary.pieces[tokens[-1]] == SPACE:
         tokens.pop()
     tokens.append(vocabulary.end_id)
     starts = [0, *(at for at in range(1, len(tokens)) if vocabulary.word_edge(tokens[at - 1], tokens[at]))]
-    return Guide(tokens, starts, present)
+    return Guide(tokens, starts, trusted)

@@ -12,6 +12,7 @@ from phrasewright.language.scripts import UNSPACED, script_pattern
 _CODES = re.compile(r"<[^<>]*>|\{[^{}\s]*\}+|%\S+|\S+://\S+|`[^`]*`|&#?\w+;|(?<!\w)[:$@]\w+")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _WIDE = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
+_SHARED_SCRIPT = regex.compile(r"[\p{Latin}\p{Cyrillic}]")  # any other tells the language well enough
 _NUMBER = re.compile(r"\d+(?:[.,\xa0\u202f ]\d{3})*")
 _REFUSAL = re.compile(
     r"(?i)\bas an ai\b|\blanguage model\b|\bi(?:'m|’m| am) (?:sorry|unable|not able)"
@@ -51,7 +52,7 @@ def why_no_translation(source: str, draft: str, own: str, to: str, has_branches:
     """`own` is the source's language. Empty where there is no sign."""
     if not has_words(source):
         return ""
-    if not has_words(draft):
+    if not any(map(str.isalnum, _plain(draft))):
         return "it is empty"
     if is_echo(source, draft):
         return "it is an echo of the source" if _needs_translating(source, own, to) else ""
@@ -95,7 +96,7 @@ def _size(text: str) -> float:
 
 
 def _wrong_length(source: str, draft: str) -> str:
-    if _size(draft) > _MOST_RATIO * max(_size(source), _SHORTEST_FOR_A_RATIO) + 10:
+    if len(draft) > _MOST_RATIO * max(_size(source), _SHORTEST_FOR_A_RATIO) + 10:
         return "it is far longer than the source"
     if _size(source) > 2 * _SHORTEST_FOR_A_RATIO and _size(draft) < _LEAST_RATIO * _size(source):
         return "it is far shorter than the source"
@@ -121,8 +122,8 @@ def _is_in_another_language(source: str, draft: str, own: str, to: str) -> bool:
     if new_words and len(in_script) < len(new_words) / 4:
         return True
     language = base_language(to)
-    long_words = [word for word in new_words if len(word) > 2]
-    if not long_words or _WIDE.search(draft) or language == base_language(own):
+    long_words = [word for word in in_script if len(word) > 2 and _SHARED_SCRIPT.match(word)]
+    if not long_words or language == base_language(own):
         return False
     if not has_word_list(language):
         return len(long_words) > 3 and detect(draft, (language, base_language(own)))[0] != language
