@@ -70,3 +70,24 @@ def test_french_marks_keep_to_their_words(translator):
     assert label == "Nom\u00a0:"
     assert question.endswith(" «\u00a0%s\u00a0»\u00a0?")
     assert tagged.startswith("<b>Nom</b>\u00a0: ")
+
+
+def test_an_article_agrees_with_an_unexpected_term(translator):
+    [text] = texts(translator, [Segment("The window is open.", terms=[("window", "Ansicht")])], to="de")
+    assert text.startswith("Die Ansicht")
+
+
+def test_letters_that_the_vocabulary_lacks(translator):
+    [text] = texts(translator, ["Ms Núñez said that Austria needs more doctors."], to="de")
+    assert all(word in text for word in ("Núñez", "Österreich", "Ärzte"))
+
+
+def test_labels_keep_their_case(translator):
+    assert texts(translator, ["Your account", "NEW WINDOW…"], to="de") == ["Ihr Konto", "NEUES FENSTER…"]
+
+
+def test_a_term_with_two_targets_gets_the_one_that_fits(translator):
+    terms = [("bank", "Bank"), ("bank", "Ufer")]
+    sources = ["The bank raised its interest rates.", "We walked along the bank of the river."]
+    money, river = texts(translator, [Segment(source, terms=terms) for source in sources], to="de")
+    assert "Bank" in money and "ufer" in river.lower()

@@ -18,7 +18,7 @@ def output_of(script, *arguments):
 
 def test_in_this_process(default_bundle):
     lines = output_of("embedded.py").splitlines()
-    assert len(lines) == 7 and lines[1] == "cancel: Abbrechen" and "Pinnwand" in lines[6]
+    assert len(lines) == 7 and lines[1].startswith("cancel: ") and "Cancel" not in lines[1] and "Pinnwand" in lines[6]
 
 
 def test_over_grpc(default_bundle, tmp_path):

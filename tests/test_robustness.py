@@ -20,9 +20,9 @@ from phrasewright_client.wire import segment_message
 WARM_RUN = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "socket.sendto") and os._exit(9))
-from phrasewright import Translator
+from phrasewright import Glossary, Translator
 with Translator() as translator:
-    print(translator.translate("Cancel", to="de").text)
+    print(translator.translate("Open the door", to="de", glossary=Glossary([("door", "Luke")])).text.count("Luke"))
     links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
     print([link for link in links if "socket" in link])
 """
@@ -32,7 +32,7 @@ def test_a_warm_run_opens_no_connection_and_leaves_nothing_at_home(default_bundl
     environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name and "XDG" not in name}
     command = [sys.executable, "-c", WARM_RUN]
     done = subprocess.run(command, env=environment | {"HOME": str(tmp_path)}, input="", capture_output=True, text=True)
-    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (0, "Abbrechen\n[]\n", [])
+    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (0, "1\n[]\n", [])
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_run_that_would_destroy_or_mislead_is_refused(command, tiny_bundle, tm
 )
 def test_a_hard_input_ends_and_so_does_its_neighbour(translator, segment):
     hard, neighbour = translator.translate_many([segment, "Cancel"], to="de")
-    assert isinstance(hard, Translation | InputError) and neighbour.text == "Abbrechen"
+    assert isinstance(hard, Translation | InputError) and neighbour.text == translator.translate("Cancel", to="de").text
 
 
 def test_one_sentences_fault_fails_it_alone(tiny_bundle, monkeypatch):

@@ -56,26 +56,6 @@ def test_a_variable_code_moves_like_a_word(translator):
     assert re.search(r'<x id="1"/> .*informiert\.$', german(translator, 'We have already informed <x id="1"/>.', "xml"))
 
 
-def test_the_model_chooses_among_targets(translator):
-    terms = [("bank", "Bank"), ("bank", "Ufer")]
-    assert "Bank" in german(translator, "The bank raised its interest rates.", terms=terms)
-    assert "ufer" in german(translator, "We walked along the bank of the river.", terms=terms).lower()
-
-
-def test_an_article_agrees_with_an_unexpected_term(translator):
-    assert german(translator, "The window is open.", terms=[("window", "Ansicht")]).startswith("Die Ansicht")
-
-
-def test_letters_that_the_vocabulary_lacks(translator):
-    output = german(translator, "Ms Núñez said that Austria needs more doctors.")
-    assert all(word in output for word in ("Núñez", "Österreich", "Ärzte"))
-
-
-def test_labels(translator):
-    assert german(translator, "Your account") == "Ihr Konto"
-    assert german(translator, "NEW WINDOW…") == "NEUES FENSTER…"
-
-
 def test_repetitive_input_does_not_run_away(translator):
     text = "knock " * 9
     assert len(german(translator, text)) <= 3 * len(text)

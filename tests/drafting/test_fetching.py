@@ -209,3 +209,12 @@ def test_only_a_form_for_one_number_may_spell_it_out(endpoint):
     assert alone(endpoint, Segment("%d files", stand_ins=[(0, "2")]), "ar").text == "ملفان"
     with pytest.raises(InputError, match="lacks %d"):
         alone(endpoint, Segment("%d files", stand_ins=[(0, "3")]), "ar")
+
+
+def test_an_endpoint_that_never_answers(endpoint, monkeypatch):
+    monkeypatch.setattr("phrasewright.drafting.endpoint.REPLY_SECONDS", 0.05)
+    over = threading.Event()
+    endpoint.answer = lambda text, before: str(over.wait(30))
+    with pytest.raises(InputError, match="did not answer"):
+        alone(endpoint, "Close the window")
+    over.set()

@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -14,6 +16,7 @@ from phrasewright.drafting.settings import DraftSettings
 Messages = list[dict[str, str]]
 
 REPLY_SECONDS = 120.0
+_LONGEST_WAIT = 600.0
 FIRST_PAUSE = 0.5
 _CONNECT_SECONDS = 5.0
 _TRIES = 3
@@ -78,6 +81,7 @@ class Endpoint:
         self._failures = 0
         self._last_failure = ""
         self._rests_until = 0.0
+        self._waiting: dict[asyncio.Timeout, float] = {}  # with the latest that each may end
 
     async def ask(self, messages: Messages, most_tokens: int) -> Reply:
         if time.monotonic() < self._rests_until:
@@ -92,10 +96,24 @@ class Endpoint:
                 self._rests_until = time.monotonic() + _REST_SECONDS
             raise EndpointError(self._last_failure) from None
         self._failures = 0
+        now = asyncio.get_running_loop().time()
+        for timeout, latest in self._waiting.items():
+            if not timeout.expired():
+                timeout.reschedule(min(now + REPLY_SECONDS, latest))
         return reply
 
     async def close(self) -> None:
         await self._client.aclose()
+
+    @asynccontextmanager
+    async def _patience(self) -> AsyncIterator[None]:
+        """A laptop's server answers one request at a time. So each answer gives those that wait more time."""
+        async with asyncio.timeout(REPLY_SECONDS) as timeout:
+            self._waiting[timeout] = asyncio.get_running_loop().time() + _LONGEST_WAIT
+            try:
+                yield
+            finally:
+                del self._waiting[timeout]
 
     async def _with_retries(self, body: object) -> Reply:
         for number in range(_TRIES - 1):
@@ -109,7 +127,7 @@ class Endpoint:
 
     async def _once(self, body: object) -> Reply:
         try:
-            async with asyncio.timeout(REPLY_SECONDS), self._client.stream("POST", self._url, json=body) as response:
+            async with self._patience(), self._client.stream("POST", self._url, json=body) as response:
                 data = bytearray()
                 async for chunk in response.aiter_raw():
                     data += chunk

@@ -62,7 +62,7 @@ class Question:
     @property
     def most_tokens(self) -> int:
         """Some scripts take a token for each byte."""
-        return 256 + 3 * len(self.segment.text)
+        return 48 + 3 * len(self.segment.text)
 
     def draft_in(self, reply: str) -> str:
         source = self.segment.text
