@@ -17,7 +17,7 @@ from phrasewright.language.address import address_of
 from phrasewright_export.calibrating.confidence_weights import CLOSE
 
 PROJECTS = ("antennapod", "keepassxc", "kimai")
-PARTS = ["quality", "confidence", "formality", "memory"]
+PARTS = ["quality", "confidence", "formality", "memory", "length"]
 
 
 def read(path: Path) -> list[tuple[str, str]]:
@@ -86,11 +86,22 @@ class Benchmark:
         lines = [f"{len(units)} strings: chrF {chrf([self.results[n] for n in units], references):.1f}"]
         for name, shift in (("own", 0), ("unrelated", 1)):
             chosen = {project: memories[PROJECTS[(i + shift) % 3]] for i, project in enumerate(PROJECTS)}
-            examples = {n: found for n, unit in units.items() if (found := chosen[self.rows[n][0]].similar(unit))}
-            steered = self.translate([beside(Segment(self.rows[n][1]), text) for n, text in examples.items()])
-            results = dict(enumerate(self.results)) | dict(zip(examples, steered, strict=True))
-            lines.append(f"{name} memory {chrf([results[n] for n in units], references):.1f} ({len(examples)} steered)")
+            pairs = [(unit, chosen[self.rows[n][0]]) for n, unit in units.items()]
+            steered = self.translate(
+                [beside(unit.segment, each.similar(unit), each.hints(unit)) for unit, each in pairs]
+            )
+            lines.append(f"{name} memory {chrf(steered, references):.1f}")
         return ", ".join(lines)
+
+    def length(self) -> str:
+        """Where the reference is up to 30% shorter than our text, and its length is the limit."""
+        pairs = enumerate(zip(self.results, self.references, strict=True))
+        chosen = [n for n, (ours, theirs) in pairs if 0.7 * len(ours.text) <= len(theirs) < len(ours.text)]
+        references = [self.references[n] for n in chosen]
+        limited = self.translate([Segment(self.rows[n][1], max_length=len(self.references[n])) for n in chosen])
+        fit = np.mean([len(each.text) <= len(theirs) for each, theirs in zip(limited, references, strict=True)])
+        before = chrf([self.results[n] for n in chosen], references)
+        return f"{fit:.0%} of {len(chosen)} fit; chrF from {before:.1f} to {chrf(limited, references):.1f}"
 
 
 def draw(bins: dict[str, np.ndarray], path: Path) -> None:

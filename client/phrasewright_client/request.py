@@ -43,6 +43,7 @@ class Request:
     formality: Formality | None = None  # likewise
     syntax: str = ""  # likewise
     reading: Reading = USUAL
+    variant: str = ""  # the target as it was asked for, once `to` is a model's own code
 
     def __post_init__(self) -> None:
         to, named = split_formality(self.to)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Markup = Literal["text", "html", "xml"]
 OptionSources = Literal["model", "table", "both"]
@@ -10,6 +10,15 @@ Formality = Literal["formal", "informal"]
 LinkKind = Literal["phrase", "term", "placeholder", "copy", "insertion", "omission"]
 DraftOutcome = Literal["", "kept", "repaired", "dropped", "unavailable"]
 Term = tuple[str, str] | tuple[str, str, Literal["exact", "forbidden"]]
+
+
+class Hint(NamedTuple):
+    """A word that people have used for some of a segment's words. The search leans towards it."""
+
+    source: str  # those words, with spaces between them
+    target: str
+    weight: float = 1.0  # from 0 to 1
+    after: tuple[str, ...] = ()  # the words that it followed, with "" for a text's start
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Segment:
     note: str = ""
     neighbours: Sequence[str] = ()
     max_length: int = 0
+    hints: Sequence[Hint] = ()
 
 
 @dataclass(frozen=True)

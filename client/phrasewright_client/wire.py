@@ -8,6 +8,7 @@ from phrasewright_client.segments import (
     Catalog,
     DraftOutcome,
     Formality,
+    Hint,
     Link,
     LinkKind,
     Markup,
@@ -57,6 +58,7 @@ def segment_message(segment: Segment) -> pb.Segment:
             note=segment.note,
             neighbours=segment.neighbours,
             max_length=segment.max_length,
+            hints=[pb.Hint(**Hint(*each)._asdict()) for each in segment.hints],
         )
     except (TypeError, ValueError) as error:
         raise SegmentError(f"the segment or its terms cannot be sent: {error}") from error
@@ -95,6 +97,7 @@ def read_segment(message: pb.Segment) -> Segment:
         message.note,
         tuple(message.neighbours),
         message.max_length,
+        tuple(Hint(each.source, each.target, each.weight, tuple(each.after)) for each in message.hints),
     )
 
 

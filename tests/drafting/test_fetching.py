@@ -158,10 +158,10 @@ def test_only_doubtful_strings_are_sent_and_paid_for_once(endpoint, default_bund
     endpoint.answer = lambda text, before: Raw(503, {})
     assert main(command) == 1 and "503" in json.loads(capfd.readouterr().out)["errors"][0]["message"]
     endpoint.asked.clear()
-    endpoint.answer = lambda text, before: "Zeit zum Vorspringen"
+    endpoint.answer = lambda text, before: "Überspringzeit beim Vorspulen"
     assert main(command) == 0 and json.loads(capfd.readouterr().out)["drafts"] == {"kept": 1, "tokens": 10}
     assert main(command) == 0 and endpoint.texts() == ["Fast-forward skip time"]
-    assert read("out/en.json")["doubtful"] == "Zeit zum Vorspringen"
+    assert read("out/en.json")["doubtful"] == "Überspringzeit beim Vorspulen"
 
 
 def test_the_service(endpoint, tiny_bundle, tmp_path):

@@ -200,7 +200,7 @@ def test_notes_and_limits_reach_the_reviewer():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.ts", b"export const a = <TS>b;"),
+        ("a.ts", b"let a = <TS>b;"),
         ("layout.xml", b"<LinearLayout/>"),
         ("a.rc", b""),
         ("a.php", b""),

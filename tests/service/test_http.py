@@ -119,7 +119,9 @@ def test_weblates_deepl_calls(http):
         assert all(translation.count(f'<x id="{number}"></x>') == 1 for number in (0, 25, 27))
         return translation
 
-    assert "door" not in translate("v1", formality="prefer_more", context="A house", model_type="prefer_quality_optimized")
+    assert "door" not in translate(
+        "v1", formality="prefer_more", context="A house", model_type="prefer_quality_optimized"
+    )
     new = {"name": "weblate:1:EN:DE:ab", "dictionaries": [dictionary('door\tPforte\n# "x"\t"y')]}
     http.post("/v3/glossaries", json=new).raise_for_status()
     glossary = stored()["weblate:1:EN:DE:ab"]
@@ -303,7 +305,9 @@ def test_files_are_translated_for_their_sender(official, http, tmp_path):
     assert re.match(r"1\n00:00:01,000 --> 00:00:02,000\n.*<i>(?!door)\w+</i>", (tmp_path / "b.srt").read_text())
     reply = http.post("/translate_file", data={"target": "de"}, files={"file": ("a.json", b'{"a": "Cancel"}')})
     address = reply.json()["translatedFileUrl"]
-    assert httpx.get(address).status_code == 403 and http.get(address).json() == {"a": official.translate_text("Cancel", target_lang="DE").text}
+    assert httpx.get(address).status_code == 403 and http.get(address).json() == {
+        "a": official.translate_text("Cancel", target_lang="DE").text
+    }
     broken = http.post("/translate_file", data={"target": "de"}, files={"file": ("a.json", b'{\n"a": }')})
     assert broken.status_code == 400 and "line 2" in broken.json()["error"]
 

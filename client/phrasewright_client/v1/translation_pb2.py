@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(phrasewright_client/v1/translation.proto\x12\x0fphrasewright.v1\"\x89\x02\n\x10TranslateRequest\x12*\n\x08segments\x18\x01 \x03(\x0b\x32\x18.phrasewright.v1.Segment\x12\x17\n\x0ftarget_language\x18\x02 \x01(\t\x12\x17\n\x0fsource_language\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x10\n\x08glossary\x18\x05 \x01(\t\x12\x0c\n\x04\x62\x65\x61m\x18\x06 \x01(\r\x12\x36\n\x0eoption_sources\x18\x07 \x01(\x0e\x32\x1e.phrasewright.v1.OptionSources\x12\r\n\x05plans\x18\x08 \x01(\r\x12\x11\n\tformality\x18\t \x01(\t\x12\x0e\n\x06syntax\x18\n \x01(\t\"g\n\x11TranslateResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.phrasewright.v1.Result\x12\r\n\x05model\x18\x02 \x01(\t\x12\x19\n\x11model_fingerprint\x18\x03 \x01(\t\"J\n\x16TranslateStreamRequest\x12\x30\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32!.phrasewright.v1.TranslateRequest\"L\n\x17TranslateStreamResponse\x12\x31\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\".phrasewright.v1.TranslateResponse\"\x13\n\x11ListModelsRequest\"\xf2\x01\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.phrasewright.v1.Model\x12\x12\n\nglossaries\x18\x02 \x03(\t\x12V\n\x12glossary_revisions\x18\x03 \x03(\x0b\x32:.phrasewright.v1.ListModelsResponse.GlossaryRevisionsEntry\x12\x0e\n\x06\x64rafts\x18\x04 \x01(\t\x1a\x38\n\x16GlossaryRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe9\x02\n\x07Segment\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x06markup\x18\x02 \x01(\x0e\x32\x17.phrasewright.v1.Markup\x12$\n\x05terms\x18\x03 \x03(\x0b\x32\x15.phrasewright.v1.Term\x12+\n\tstand_ins\x18\x04 \x03(\x0b\x32\x18.phrasewright.v1.StandIn\x12\x0c\n\x04plan\x18\x05 \x01(\t\x12\x11\n\tformality\x18\x06 \x01(\t\x12\x0e\n\x06syntax\x18\x07 \x01(\t\x12(\n\tprotected\x18\x08 \x03(\x0b\x32\x15.phrasewright.v1.Span\x12\x0f\n\x07\x65xample\x18\t \x01(\t\x12\x16\n\x0e\x65xample_source\x18\n \x01(\t\x12\r\n\x05\x64raft\x18\x0b \x01(\t\x12\x0b\n\x03key\x18\x0c \x01(\t\x12\x0c\n\x04note\x18\r \x01(\t\x12\x12\n\nneighbours\x18\x0e \x03(\t\x12\x12\n\nmax_length\x18\x0f \x01(\r\"\'\n\x07StandIn\x12\x0e\n\x06offset\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\"H\n\x04Term\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\r\n\x05\x65xact\x18\x03 \x01(\x08\x12\x11\n\tforbidden\x18\x04 \x01(\x08\"Y\n\x06Result\x12\x33\n\x0btranslation\x18\x01 \x01(\x0b\x32\x1c.phrasewright.v1.TranslationH\x00\x12\x0f\n\x05\x65rror\x18\x02 \x01(\tH\x00\x42\t\n\x07outcome\"\x8b\x02\n\x0bTranslation\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12(\n\talignment\x18\x03 \x03(\x0b\x32\x15.phrasewright.v1.Link\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0c\n\x04plan\x18\x05 \x01(\t\x12\x32\n\x0c\x61lternatives\x18\x06 \x03(\x0b\x32\x1c.phrasewright.v1.Translation\x12\x17\n\nconfidence\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x64raft\x18\x08 \x01(\t\x12\x14\n\x0c\x64raft_reason\x18\t \x01(\t\x12\x14\n\x0c\x64raft_tokens\x18\n \x01(\rB\r\n\x0b_confidence\"}\n\x04Link\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.phrasewright.v1.Span\x12%\n\x06target\x18\x02 \x01(\x0b\x32\x15.phrasewright.v1.Span\x12\'\n\x04kind\x18\x03 \x01(\x0e\x32\x19.phrasewright.v1.LinkKind\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"\x80\x01\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x35\n\x0elanguage_pairs\x18\x02 \x03(\x0b\x32\x1d.phrasewright.v1.LanguagePair\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x0e\n\x06tables\x18\x05 \x01(\tJ\x04\x08\x04\x10\x05R\x07\x61liases\".\n\x0cLanguagePair\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t*R\n\x06Markup\x12\x16\n\x12MARKUP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bMARKUP_TEXT\x10\x01\x12\x0f\n\x0bMARKUP_HTML\x10\x02\x12\x0e\n\nMARKUP_XML\x10\x03*|\n\rOptionSources\x12\x1e\n\x1aOPTION_SOURCES_UNSPECIFIED\x10\x00\x12\x18\n\x14OPTION_SOURCES_MODEL\x10\x01\x12\x18\n\x14OPTION_SOURCES_TABLE\x10\x02\x12\x17\n\x13OPTION_SOURCES_BOTH\x10\x03*\xaf\x01\n\x08LinkKind\x12\x19\n\x15LINK_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10LINK_KIND_PHRASE\x10\x01\x12\x12\n\x0eLINK_KIND_TERM\x10\x02\x12\x19\n\x15LINK_KIND_PLACEHOLDER\x10\x03\x12\x12\n\x0eLINK_KIND_COPY\x10\x04\x12\x17\n\x13LINK_KIND_INSERTION\x10\x05\x12\x16\n\x12LINK_KIND_OMISSION\x10\x06\x32\xa9\x02\n\x12TranslationService\x12R\n\tTranslate\x12!.phrasewright.v1.TranslateRequest\x1a\".phrasewright.v1.TranslateResponse\x12h\n\x0fTranslateStream\x12\'.phrasewright.v1.TranslateStreamRequest\x1a(.phrasewright.v1.TranslateStreamResponse(\x01\x30\x01\x12U\n\nListModels\x12\".phrasewright.v1.ListModelsRequest\x1a#.phrasewright.v1.ListModelsResponseBE\n\x0fphrasewright.v1B\x10TranslationProtoP\x01Z\x1ephrasewright/v1;phrasewrightv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(phrasewright_client/v1/translation.proto\x12\x0fphrasewright.v1\"\x89\x02\n\x10TranslateRequest\x12*\n\x08segments\x18\x01 \x03(\x0b\x32\x18.phrasewright.v1.Segment\x12\x17\n\x0ftarget_language\x18\x02 \x01(\t\x12\x17\n\x0fsource_language\x18\x03 \x01(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\x10\n\x08glossary\x18\x05 \x01(\t\x12\x0c\n\x04\x62\x65\x61m\x18\x06 \x01(\r\x12\x36\n\x0eoption_sources\x18\x07 \x01(\x0e\x32\x1e.phrasewright.v1.OptionSources\x12\r\n\x05plans\x18\x08 \x01(\r\x12\x11\n\tformality\x18\t \x01(\t\x12\x0e\n\x06syntax\x18\n \x01(\t\"g\n\x11TranslateResponse\x12(\n\x07results\x18\x01 \x03(\x0b\x32\x17.phrasewright.v1.Result\x12\r\n\x05model\x18\x02 \x01(\t\x12\x19\n\x11model_fingerprint\x18\x03 \x01(\t\"J\n\x16TranslateStreamRequest\x12\x30\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32!.phrasewright.v1.TranslateRequest\"L\n\x17TranslateStreamResponse\x12\x31\n\x05\x62\x61tch\x18\x01 \x01(\x0b\x32\".phrasewright.v1.TranslateResponse\"\x13\n\x11ListModelsRequest\"\xf2\x01\n\x12ListModelsResponse\x12&\n\x06models\x18\x01 \x03(\x0b\x32\x16.phrasewright.v1.Model\x12\x12\n\nglossaries\x18\x02 \x03(\t\x12V\n\x12glossary_revisions\x18\x03 \x03(\x0b\x32:.phrasewright.v1.ListModelsResponse.GlossaryRevisionsEntry\x12\x0e\n\x06\x64rafts\x18\x04 \x01(\t\x1a\x38\n\x16GlossaryRevisionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8f\x03\n\x07Segment\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\'\n\x06markup\x18\x02 \x01(\x0e\x32\x17.phrasewright.v1.Markup\x12$\n\x05terms\x18\x03 \x03(\x0b\x32\x15.phrasewright.v1.Term\x12+\n\tstand_ins\x18\x04 \x03(\x0b\x32\x18.phrasewright.v1.StandIn\x12\x0c\n\x04plan\x18\x05 \x01(\t\x12\x11\n\tformality\x18\x06 \x01(\t\x12\x0e\n\x06syntax\x18\x07 \x01(\t\x12(\n\tprotected\x18\x08 \x03(\x0b\x32\x15.phrasewright.v1.Span\x12\x0f\n\x07\x65xample\x18\t \x01(\t\x12\x16\n\x0e\x65xample_source\x18\n \x01(\t\x12\r\n\x05\x64raft\x18\x0b \x01(\t\x12\x0b\n\x03key\x18\x0c \x01(\t\x12\x0c\n\x04note\x18\r \x01(\t\x12\x12\n\nneighbours\x18\x0e \x03(\t\x12\x12\n\nmax_length\x18\x0f \x01(\r\x12$\n\x05hints\x18\x10 \x03(\x0b\x32\x15.phrasewright.v1.Hint\"E\n\x04Hint\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x0e\n\x06weight\x18\x03 \x01(\x01\x12\r\n\x05\x61\x66ter\x18\x04 \x03(\t\"\'\n\x07StandIn\x12\x0e\n\x06offset\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\"H\n\x04Term\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\r\n\x05\x65xact\x18\x03 \x01(\x08\x12\x11\n\tforbidden\x18\x04 \x01(\x08\"Y\n\x06Result\x12\x33\n\x0btranslation\x18\x01 \x01(\x0b\x32\x1c.phrasewright.v1.TranslationH\x00\x12\x0f\n\x05\x65rror\x18\x02 \x01(\tH\x00\x42\t\n\x07outcome\"\x8b\x02\n\x0bTranslation\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12(\n\talignment\x18\x03 \x03(\x0b\x32\x15.phrasewright.v1.Link\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x0c\n\x04plan\x18\x05 \x01(\t\x12\x32\n\x0c\x61lternatives\x18\x06 \x03(\x0b\x32\x1c.phrasewright.v1.Translation\x12\x17\n\nconfidence\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05\x64raft\x18\x08 \x01(\t\x12\x14\n\x0c\x64raft_reason\x18\t \x01(\t\x12\x14\n\x0c\x64raft_tokens\x18\n \x01(\rB\r\n\x0b_confidence\"}\n\x04Link\x12%\n\x06source\x18\x01 \x01(\x0b\x32\x15.phrasewright.v1.Span\x12%\n\x06target\x18\x02 \x01(\x0b\x32\x15.phrasewright.v1.Span\x12\'\n\x04kind\x18\x03 \x01(\x0e\x32\x19.phrasewright.v1.LinkKind\"\"\n\x04Span\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\"\x80\x01\n\x05Model\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x35\n\x0elanguage_pairs\x18\x02 \x03(\x0b\x32\x1d.phrasewright.v1.LanguagePair\x12\x13\n\x0b\x66ingerprint\x18\x03 \x01(\t\x12\x0e\n\x06tables\x18\x05 \x01(\tJ\x04\x08\x04\x10\x05R\x07\x61liases\".\n\x0cLanguagePair\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t*R\n\x06Markup\x12\x16\n\x12MARKUP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bMARKUP_TEXT\x10\x01\x12\x0f\n\x0bMARKUP_HTML\x10\x02\x12\x0e\n\nMARKUP_XML\x10\x03*|\n\rOptionSources\x12\x1e\n\x1aOPTION_SOURCES_UNSPECIFIED\x10\x00\x12\x18\n\x14OPTION_SOURCES_MODEL\x10\x01\x12\x18\n\x14OPTION_SOURCES_TABLE\x10\x02\x12\x17\n\x13OPTION_SOURCES_BOTH\x10\x03*\xaf\x01\n\x08LinkKind\x12\x19\n\x15LINK_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10LINK_KIND_PHRASE\x10\x01\x12\x12\n\x0eLINK_KIND_TERM\x10\x02\x12\x19\n\x15LINK_KIND_PLACEHOLDER\x10\x03\x12\x12\n\x0eLINK_KIND_COPY\x10\x04\x12\x17\n\x13LINK_KIND_INSERTION\x10\x05\x12\x16\n\x12LINK_KIND_OMISSION\x10\x06\x32\xa9\x02\n\x12TranslationService\x12R\n\tTranslate\x12!.phrasewright.v1.TranslateRequest\x1a\".phrasewright.v1.TranslateResponse\x12h\n\x0fTranslateStream\x12\'.phrasewright.v1.TranslateStreamRequest\x1a(.phrasewright.v1.TranslateStreamResponse(\x01\x30\x01\x12U\n\nListModels\x12\".phrasewright.v1.ListModelsRequest\x1a#.phrasewright.v1.ListModelsResponseBE\n\x0fphrasewright.v1B\x10TranslationProtoP\x01Z\x1ephrasewright/v1;phrasewrightv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,12 +34,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\017phrasewright.v1B\020TranslationProtoP\001Z\036phrasewright/v1;phrasewrightv1'
   _globals['_LISTMODELSRESPONSE_GLOSSARYREVISIONSENTRY']._loaded_options = None
   _globals['_LISTMODELSRESPONSE_GLOSSARYREVISIONSENTRY']._serialized_options = b'8\001'
-  _globals['_MARKUP']._serialized_start=2036
-  _globals['_MARKUP']._serialized_end=2118
-  _globals['_OPTIONSOURCES']._serialized_start=2120
-  _globals['_OPTIONSOURCES']._serialized_end=2244
-  _globals['_LINKKIND']._serialized_start=2247
-  _globals['_LINKKIND']._serialized_end=2422
+  _globals['_MARKUP']._serialized_start=2145
+  _globals['_MARKUP']._serialized_end=2227
+  _globals['_OPTIONSOURCES']._serialized_start=2229
+  _globals['_OPTIONSOURCES']._serialized_end=2353
+  _globals['_LINKKIND']._serialized_start=2356
+  _globals['_LINKKIND']._serialized_end=2531
   _globals['_TRANSLATEREQUEST']._serialized_start=62
   _globals['_TRANSLATEREQUEST']._serialized_end=327
   _globals['_TRANSLATERESPONSE']._serialized_start=329
@@ -55,23 +55,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTMODELSRESPONSE_GLOSSARYREVISIONSENTRY']._serialized_start=796
   _globals['_LISTMODELSRESPONSE_GLOSSARYREVISIONSENTRY']._serialized_end=852
   _globals['_SEGMENT']._serialized_start=855
-  _globals['_SEGMENT']._serialized_end=1216
-  _globals['_STANDIN']._serialized_start=1218
-  _globals['_STANDIN']._serialized_end=1257
-  _globals['_TERM']._serialized_start=1259
-  _globals['_TERM']._serialized_end=1331
-  _globals['_RESULT']._serialized_start=1333
-  _globals['_RESULT']._serialized_end=1422
-  _globals['_TRANSLATION']._serialized_start=1425
-  _globals['_TRANSLATION']._serialized_end=1692
-  _globals['_LINK']._serialized_start=1694
-  _globals['_LINK']._serialized_end=1819
-  _globals['_SPAN']._serialized_start=1821
-  _globals['_SPAN']._serialized_end=1855
-  _globals['_MODEL']._serialized_start=1858
-  _globals['_MODEL']._serialized_end=1986
-  _globals['_LANGUAGEPAIR']._serialized_start=1988
-  _globals['_LANGUAGEPAIR']._serialized_end=2034
-  _globals['_TRANSLATIONSERVICE']._serialized_start=2425
-  _globals['_TRANSLATIONSERVICE']._serialized_end=2722
+  _globals['_SEGMENT']._serialized_end=1254
+  _globals['_HINT']._serialized_start=1256
+  _globals['_HINT']._serialized_end=1325
+  _globals['_STANDIN']._serialized_start=1327
+  _globals['_STANDIN']._serialized_end=1366
+  _globals['_TERM']._serialized_start=1368
+  _globals['_TERM']._serialized_end=1440
+  _globals['_RESULT']._serialized_start=1442
+  _globals['_RESULT']._serialized_end=1531
+  _globals['_TRANSLATION']._serialized_start=1534
+  _globals['_TRANSLATION']._serialized_end=1801
+  _globals['_LINK']._serialized_start=1803
+  _globals['_LINK']._serialized_end=1928
+  _globals['_SPAN']._serialized_start=1930
+  _globals['_SPAN']._serialized_end=1964
+  _globals['_MODEL']._serialized_start=1967
+  _globals['_MODEL']._serialized_end=2095
+  _globals['_LANGUAGEPAIR']._serialized_start=2097
+  _globals['_LANGUAGEPAIR']._serialized_end=2143
+  _globals['_TRANSLATIONSERVICE']._serialized_start=2534
+  _globals['_TRANSLATIONSERVICE']._serialized_end=2831
 # @@protoc_insertion_point(module_scope)

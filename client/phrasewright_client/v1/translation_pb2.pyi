@@ -116,7 +116,7 @@ class ListModelsResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[Model, _Mapping]]] = ..., glossaries: _Optional[_Iterable[str]] = ..., glossary_revisions: _Optional[_Mapping[str, str]] = ..., drafts: _Optional[str] = ...) -> None: ...
 
 class Segment(_message.Message):
-    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example", "example_source", "draft", "key", "note", "neighbours", "max_length")
+    __slots__ = ("text", "markup", "terms", "stand_ins", "plan", "formality", "syntax", "protected", "example", "example_source", "draft", "key", "note", "neighbours", "max_length", "hints")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MARKUP_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
@@ -132,6 +132,7 @@ class Segment(_message.Message):
     NOTE_FIELD_NUMBER: _ClassVar[int]
     NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
     MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    HINTS_FIELD_NUMBER: _ClassVar[int]
     text: str
     markup: Markup
     terms: _containers.RepeatedCompositeFieldContainer[Term]
@@ -147,7 +148,20 @@ class Segment(_message.Message):
     note: str
     neighbours: _containers.RepeatedScalarFieldContainer[str]
     max_length: int
-    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ..., example_source: _Optional[str] = ..., draft: _Optional[str] = ..., key: _Optional[str] = ..., note: _Optional[str] = ..., neighbours: _Optional[_Iterable[str]] = ..., max_length: _Optional[int] = ...) -> None: ...
+    hints: _containers.RepeatedCompositeFieldContainer[Hint]
+    def __init__(self, text: _Optional[str] = ..., markup: _Optional[_Union[Markup, str]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., stand_ins: _Optional[_Iterable[_Union[StandIn, _Mapping]]] = ..., plan: _Optional[str] = ..., formality: _Optional[str] = ..., syntax: _Optional[str] = ..., protected: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., example: _Optional[str] = ..., example_source: _Optional[str] = ..., draft: _Optional[str] = ..., key: _Optional[str] = ..., note: _Optional[str] = ..., neighbours: _Optional[_Iterable[str]] = ..., max_length: _Optional[int] = ..., hints: _Optional[_Iterable[_Union[Hint, _Mapping]]] = ...) -> None: ...
+
+class Hint(_message.Message):
+    __slots__ = ("source", "target", "weight", "after")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    target: str
+    weight: float
+    after: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, source: _Optional[str] = ..., target: _Optional[str] = ..., weight: _Optional[float] = ..., after: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class StandIn(_message.Message):
     __slots__ = ("offset", "text")

@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from phrasewright.bundle import Bundle
@@ -16,8 +15,7 @@ from phrasewright.cli.remote import RemoteTranslator
 from phrasewright.drafting.opening import open_drafter
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
-from phrasewright.files.terms.glossaries import read_columns
-from phrasewright.files.terms.glossary_columns import Columns
+from phrasewright.files.terms.glossaries import glossary_for
 from phrasewright.jobs.route import Route
 from phrasewright.language.codes import likely_source
 from phrasewright.resolve import OpenModels
@@ -131,8 +129,5 @@ class Connection(ExitStack):
         return pipeline
 
     def _glossary(self, source: str, to: str, is_one_of_several: bool) -> Glossary | None:
-        if not (path := self._arguments.glossary):
-            return None
-        return read_columns(
-            Path(path.replace("{lang}", to)), Columns(source, to, is_one_of_several and "{lang}" not in path)
-        )
+        path = self._arguments.glossary
+        return glossary_for(path, source, to, is_one_of_several) if path else None

@@ -162,7 +162,7 @@ class _Translating:
             else:
                 unit = Unit(segment, line.number, syntax=self._policy.syntax)
                 known = memory.find(unit) if memory and not is_jsonl else None
-                steered = beside(segment, memory.similar(unit)) if memory and not known else segment
+                steered = beside(segment, memory.similar(unit), memory.hints(unit)) if memory and not known else segment
                 yield line, segment, known.text if known else self._route.submit(steered)
 
     def _written(self, line: Line, segment: Segment, translation: Translation, is_jsonl: bool) -> str:

@@ -10,6 +10,7 @@ from phrasewright.errors import InputError
 from phrasewright.language.codes import base_language
 from phrasewright.running.drafts.demands import Demands
 from phrasewright.running.drafts.signs import has_words, why_no_translation
+from phrasewright.running.journey import flagged_if_long
 from phrasewright.running.passage import check_segment
 from phrasewright.text.codes import SIGN
 from phrasewright.text.direction import Languages
@@ -66,7 +67,7 @@ class Asking:
             if isinstance(whole, str):
                 raise InputError(f"the drafts of its forms do not make a message: {whole}")
             text = whole.text
-        return Translation(text, 0, (), (), draft="kept", draft_tokens=self.tokens)
+        return flagged_if_long(segment, Translation(text, 0, (), (), draft="kept", draft_tokens=self.tokens))
 
     async def _form(self, whole: Segment, branch: Recast) -> Translation:
         """One branch of a message. A bare # is no variable outside its plural, so it is sent as one."""
@@ -123,4 +124,6 @@ class Asking:
         demands = Demands(segment, syntax, languages, glossaries, self.lexer, request.reading)
         if segment.formality.lower() not in get_args(Formality):
             segment = replace(segment, formality="")
-        return Question(segment, demands, source, request.to, request.formality or "", self.instructions)
+        return Question(
+            segment, demands, source, request.variant or request.to, request.formality or "", self.instructions
+        )

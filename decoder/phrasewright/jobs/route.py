@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from phrasewright.jobs.batch.journal import digest
 from phrasewright.running.repeats import Submit
-from phrasewright.text.terms.glossary import Glossary
+from phrasewright.text.terms.glossary import Glossary, term_tokens
 from phrasewright_client.segments import Segment
 
 
@@ -20,6 +20,13 @@ class Route:
     notices: Sequence[str] = ()  # warnings that every translation has
     model: str = ""  # routes that share one can take turns without loading another
     has_drafts: bool = False  # so a string's key, note and neighbours count
+
+    def with_glossary_first(self, segment: Segment) -> Segment:
+        """A name that we have only found in the files yields to the glossary's entry for it."""
+        if not self.glossary or not segment.terms:
+            return segment
+        kept = [term for term in segment.terms if term[0] != term[1] or not self.glossary._key(term_tokens(term[0]))]
+        return replace(segment, terms=kept)
 
     def key(self, segment: Segment) -> str:
         """Only the terms that could match count, so a changed glossary leaves other segments alone."""

@@ -42,6 +42,7 @@ class Runner:
         for index, segment in run.work.requests():
             if run.failure:
                 break
+            segment = run.route.with_glossary_first(segment)
             if run.route.has_drafts:
                 segment = run.work.with_context(index, segment)
             if run.journal:

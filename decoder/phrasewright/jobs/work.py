@@ -1,8 +1,9 @@
 """The translation of one document: which units need the model, and what became of each."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
@@ -10,8 +11,12 @@ from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.merging import with_only
 from phrasewright.files.formats.registry import read_document
 from phrasewright.files.memories.memory import Example, Memory, beside, problem_with
+from phrasewright.jobs.wording.labels import Labels, quoted_in
+from phrasewright.jobs.wording.names import marked_names
+from phrasewright.jobs.wording.vocabularies import known_translation
 from phrasewright.language.codes import base_language
-from phrasewright_client.segments import Segment, Translation
+from phrasewright.language.table import respelled
+from phrasewright_client.segments import Hint, Segment, Term, Translation
 
 _LONGEST_NEIGHBOUR = 200
 
@@ -24,6 +29,8 @@ class Policy:
     memory: Memory | None = None
     syntax: str = ""  # goes before the file's own
     min_confidence: float | None = None
+    names: Collection[str] | None = None  # that stay as they are; by default, those that the document marks
+    labels: Labels | None = None
 
 
 def check_source_language(document: Document) -> None:
@@ -48,16 +55,52 @@ class Work:
 
     def requests(self) -> Iterator[tuple[int, Segment]]:
         """The units that need the model. Give each one's result to `take`."""
-        memory = self._policy.memory if self.document.takes_memory else None
         for index, unit in enumerate(self.units):
             if not self.wants(index):
                 continue
-            self.outcomes[index] = unit.error or (memory.find(unit) if memory else None)
+            self.outcomes[index] = unit.error or self.known(index)
             if not self.outcomes[index]:
-                syntax = unit.segment.syntax or unit.syntax
-                segment = unit.with_count or unit.segment
-                segment = replace(segment, syntax=syntax, max_length=segment.max_length or unit.max_length)
-                yield index, beside(segment, self.example(index))
+                yield index, beside(self._segment(unit), self.example(index), self.hints(index))
+
+    def known(self, index: int) -> Target | None:
+        """From the memory, or from CLDR."""
+        memory = self._policy.memory if self.document.takes_memory else None
+        return (memory and memory.find(self.units[index])) or self.from_cldr(index)
+
+    def from_cldr(self, index: int) -> Target | None:
+        purpose = self.document.purpose
+        has_labels = self.document.root is not None or self.document.is_bilingual
+        text = known_translation(self.units, index, purpose.source, purpose.to) if has_labels else None
+        if text is None:
+            return None
+        text = respelled(text, purpose.to)
+        return Target(text, self._policy.min_confidence is not None, Translation(text, 0, (), (), confidence=1.0))
+
+    def _segment(self, unit: Unit) -> Segment:
+        segment = unit.with_count or unit.segment
+        terms: list[Term] = [(name, name, "exact") for name in self._names if name in segment.text]
+        if quoted_in(unit):
+            terms += self._labels.terms_for(unit)
+        return replace(
+            segment,
+            syntax=unit.segment.syntax or unit.syntax,
+            max_length=segment.max_length or unit.max_length,
+            terms=[*segment.terms, *terms] if terms else segment.terms,
+        )
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(marked_names(self.document) if self._policy.names is None else self._policy.names)
+
+    @cached_property
+    def _labels(self) -> Labels:
+        if self._policy.labels:
+            return self._policy.labels
+        labels = Labels()
+        for unit in self.units:
+            if unit.existing and not unit.is_guess:
+                labels.add(unit.segment.text, unit.existing)
+        return labels
 
     def with_context(self, index: int, segment: Segment) -> Segment:
         """What a language model can read beside the text."""
@@ -75,6 +118,9 @@ class Work:
 
     def example(self, index: int) -> Example | None:
         return self._policy.memory.similar(self.units[index]) if self._policy.memory else None
+
+    def hints(self, index: int) -> list[Hint]:
+        return self._policy.memory.hints(self.units[index]) if self._policy.memory else []
 
     def take(self, index: int, result: Translation | InputError) -> None:
         """With a least confidence, only what falls short of it is marked for review, or else is left out."""
@@ -119,7 +165,7 @@ class Work:
             yield line, f"{key[:80]!r} is an expression and no plain string, so it is copied"
         for unit, result in self.results():
             if not isinstance(result, str):
-                yield from ((unit.line, warning) for warning in result.warnings)
+                yield from ((unit.line, warning) for warning in result.warnings if "its limit is" not in warning)
                 if 0 < unit.max_length < len(result.text):
                     yield (
                         unit.line,

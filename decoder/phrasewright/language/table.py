@@ -1,5 +1,6 @@
 """Every language's rules by its code. One with many has a file of its own, and the others are listed here."""
 
+import re
 from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError
@@ -58,3 +59,8 @@ def has_24_hour_clock(language: str) -> bool:
         return "H" in Locale.parse(base_language(language)).time_formats["short"].pattern
     except (UnknownLocaleError, ValueError):
         return False
+
+
+def respelled(text: str, language: str) -> str:
+    """As this variant of the language spells it."""
+    return text.replace("ß", "ss") if re.fullmatch(r"(?i)de[-_](?:CH|LI)(?:[-_@]\w+)?", language) else text

@@ -15,11 +15,14 @@ from phrasewright.running.drafts import judging, respelling, signs
 from phrasewright.running.passage import Passage, check_segment
 from phrasewright.running.plans import Candidates, read_plans, with_alternatives
 from phrasewright.running.searches import Journey, Search, together
+from phrasewright.running.shortening import says_the_same
 from phrasewright.search.settings import Settings
 from phrasewright.text.encode.sentence import Sentence
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Segment, Translation
+
+_MOST_SHORT_ONES = 30
 
 
 class Model(Protocol):
@@ -38,10 +41,17 @@ class Leg(NamedTuple):
 def journey(segment: Segment, glossary: Glossary | None, legs: Sequence[Leg]) -> Journey[Translation]:
     """With two legs it goes through English. The first writes each term's final target, which the second keeps."""
     if len(legs) == 1:
-        return (yield from _last_leg(segment, glossary, legs[0]))
+        return flagged_if_long(segment, (yield from _last_leg(segment, glossary, legs[0])))
     english = yield from _following_its_example(pivot.for_first_leg(segment), glossary, legs[0])
     final = yield from _last_leg(pivot.in_english(segment, english), None, legs[1])
-    return pivot.composed(segment.text, english, final)
+    return flagged_if_long(segment, pivot.composed(segment.text, english, final))
+
+
+def flagged_if_long(segment: Segment, translation: Translation) -> Translation:
+    if not 0 < segment.max_length < len(translation.text):
+        return translation
+    warning = f"it has {len(translation.text)} characters, and its limit is {segment.max_length}"
+    return replace(translation, warnings=(*translation.warnings, warning))
 
 
 def _last_leg(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:
@@ -134,7 +144,32 @@ def _translated(passage: Passage, leg: Leg) -> Journey[Translation]:
         translation = yield from _written(passage, leg, settings)
     if isinstance(translation, str):
         raise InputError(f"no translation was found that is valid as {passage.syntax.name}: {translation}")
+    if 0 < passage.segment.max_length < len(translation.text) and not passage.is_planned:
+        translation = yield from _shortened(passage, leg, settings, translation)
     return replace(translation, alternatives=(translation,)) if request.plans else translation
+
+
+def _shortened(passage: Passage, leg: Leg, settings: Settings, long: Translation) -> Journey[Translation]:
+    """The best that fits and says the same, or else the long one. Only the longest sentence is searched again."""
+    sentence = max(passage.sentences, key=lambda each: len(each.source.ids), default=None)
+    if sentence is None or sentence.result is None or sentence.guide or not settings.model_options:
+        return long
+    first, vocabulary = sentence.result, sentence.direction.vocabulary
+    written = sum(len(vocabulary.text(item.option.tokens)) for item in first.derivation if item.option)
+    room = written - (len(long.text) - passage.segment.max_length)
+    if room < written / 2:
+        return long
+    # A final mark may yet be taken off, so the written text decides.
+    [found] = yield [Search(leg.model, sentence.source, vocabulary, settings.within(room + 1, first.score))]
+    for result in found.short_ones[:_MOST_SHORT_ONES]:
+        sentence.result = result
+        short = passage.write(passage.sentences)
+        if isinstance(short, str) or len(short.text) > passage.segment.max_length:
+            continue
+        if says_the_same(passage.segment.text, long, short, sentence.direction.target_language):
+            return short
+    sentence.result = first
+    return long
 
 
 def _written(passage: Passage, leg: Leg, settings: Settings) -> Journey[Translation | str]:

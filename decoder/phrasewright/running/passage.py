@@ -12,12 +12,13 @@ from phrasewright.search.planning import plan_name
 from phrasewright.text.direction import Direction
 from phrasewright.text.encode.segment import Prepared, prepare
 from phrasewright.text.encode.sentence import Sentence
-from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS, MAX_TERMS, check_text
+from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS, MAX_HINT_CHARACTERS, MAX_HINTS, MAX_TERMS, check_text
 from phrasewright.text.messages.message import Message
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright.text.write.render import render
+from phrasewright.text.write.typography import typeset
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Markup, Segment, Translation
 
@@ -30,6 +31,13 @@ def check_segment(segment: Segment) -> None:
     if len(segment.terms) > MAX_TERMS:
         raise InputError(f"the segment has {len(segment.terms):,} terms; the limit is {MAX_TERMS:,}")
     check_text(segment.text)
+    if len(segment.hints) > MAX_HINTS:
+        raise InputError(f"the segment has {len(segment.hints):,} hints; the limit is {MAX_HINTS}")
+    for source, target, weight, after in segment.hints:
+        if not 0 <= weight <= 1 or len(target) > 100 or len(source + "".join(after)) > MAX_HINT_CHARACTERS:
+            raise InputError(f"the hint {target[:30]!r} is too long, or its weight is not from 0 to 1")
+    if not isinstance(segment.max_length, int) or segment.max_length < 0:
+        raise InputError(f"max_length is a number of characters, not {segment.max_length!r:.40}")
     if not isinstance(segment.draft, str):
         raise InputError(f"a draft is a string, not {segment.draft!r:.40}")
     with placed("its draft"):
@@ -47,9 +55,10 @@ class Passage:
         self.evidence: list[float] = []  # of the last translation that was written
         self.plan = (segment.plan or request.plan).strip()
         self.is_planned = bool(request.plans or self.plan)
-        self._segment = segment
+        self.segment = segment
         self._draft: list[str] = []  # by branch
         self._request = request
+        self._variant = request.variant or request.to
         self._lexer = lexer
         self._direction = self._with_formality(direction, segment.formality)
         try:
@@ -69,7 +78,7 @@ class Passage:
     def write(self, searched: Sequence[Sentence]) -> Translation | str:
         """Or what is wrong with it."""
         remaining = iter(searched)
-        translations = [render(part.with_sentences(remaining)) for part in self._parts]
+        translations = [typeset(render(part.with_sentences(remaining)), self._variant) for part in self._parts]
         whole = self._message.assemble(translations)
         if isinstance(whole, str):
             return whole
@@ -81,7 +90,7 @@ class Passage:
         sure = None
         if weights:
             sure = confidence(self.evidence, weights) if searched else 1.0
-        if is_mostly_unread(self._segment, whole, self._direction.source.carries):
+        if is_mostly_unread(self.segment, whole, self._direction.source.carries):
             warnings.append("the model cannot read most of this text's script, so it is copied; is --from right?")
             sure = sure and 0.0
         return replace(whole, plan=" ".join(names), warnings=tuple(warnings), confidence=sure)
@@ -94,16 +103,14 @@ class Passage:
 
     @property
     def languages(self) -> tuple[str, str]:
-        return self._direction.source_language, self._request.to
+        return self._direction.source_language, self._variant
 
     def demands(self) -> Demands:
-        return Demands(
-            self._segment, self.syntax, self._direction, self._glossaries, self._lexer, self._request.reading
-        )
+        return Demands(self.segment, self.syntax, self._direction, self._glossaries, self._lexer, self._request.reading)
 
     def follow(self, draft: str) -> None:
         """Raises InputError if the draft has not the message's branches."""
-        self._draft = branches_of(draft, self._segment.markup, self.syntax, self._direction.target_language)
+        self._draft = branches_of(draft, self.segment.markup, self.syntax, self._direction.target_language)
         if len(self._draft) != len(self._parts):
             raise InputError(f"it has {len(self._draft)} forms, and the message has {len(self._parts)}")
         self._show_draft()
@@ -115,10 +122,15 @@ class Passage:
     def _prepare(
         self, message: Message, direction: Direction, glossaries: Sequence[Glossary], is_rigid: bool = False
     ) -> list[Prepared]:
-        return [
+        parts = [
             prepare(each.segment, glossaries, self._lexer, direction, self._request.reading, each.codes, is_rigid)
             for each in message.branches
         ]
+        if self.segment.hints and message is self._message:
+            for part in parts:
+                for sentence in part.sentences:
+                    sentence.lean_towards(self.segment.hints)
+        return parts
 
     def _with_formality(self, direction: Direction, own: str) -> Direction:
         formality = own.lower() or self._request.formality
@@ -132,12 +144,12 @@ class Passage:
 
     def _show_example(self) -> bool:
         """Sentence by sentence, so only where the two divide alike."""
-        example = self._segment.example
+        example = self.segment.example
         if not 0 < len(example) <= MAX_EXAMPLE_CHARACTERS or "example" not in self._direction.controls:
             return False
         try:
             check_text(example)
-            message = Message(Segment(example, self._segment.markup), self.syntax, self._direction.target_language)
+            message = Message(Segment(example, self.segment.markup), self.syntax, self._direction.target_language)
             parts = self._prepare(message, self._direction.backwards(), [])
         except InputError:
             return False  # it was only a hint

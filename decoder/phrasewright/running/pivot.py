@@ -11,14 +11,14 @@ PIVOT = "en"
 
 
 def legs(request: Request) -> tuple[Request, Request]:
-    return replace(request, to=PIVOT, formality=None, plans=0, plan=""), replace(request, source=PIVOT)
+    return replace(request, to=PIVOT, variant="", formality=None, plans=0, plan=""), replace(request, source=PIVOT)
 
 
 def for_first_leg(segment: Segment) -> Segment:
     """What concerns the final language waits for the second leg."""
     if not isinstance(segment, Segment):
         return segment  # to be refused
-    return replace(segment, formality="", plan="", example="", example_source="", draft="", max_length=0)
+    return replace(segment, formality="", plan="", example="", example_source="", draft="", max_length=0, hints=())
 
 
 def in_english(segment: Segment, english: Translation) -> Segment:
@@ -33,6 +33,7 @@ def in_english(segment: Segment, english: Translation) -> Segment:
     return replace(
         segment,
         text=english.text,
+        hints=(),
         example=""
         if segment.example_source
         else segment.example,  # its source is not in English, so nothing can guard it

@@ -33,6 +33,6 @@ def once_each(submit: Submit) -> Submit:
         ):
             return submit(segment)
         frozen: dict[str, Any] = {name: tuple(map(tuple, getattr(segment, name))) for name in _LISTS}
-        return remembered(replace(segment, neighbours=tuple(segment.neighbours), **frozen))
+        return remembered(replace(segment, neighbours=tuple(segment.neighbours), hints=tuple(segment.hints), **frozen))
 
     return submit_once

@@ -9,6 +9,7 @@ import numpy as np
 from phrasewright.search.completion import complete
 from phrasewright.search.expansion import Expander
 from phrasewright.search.guide import Following, Guide
+from phrasewright.search.leaning import Leaning
 from phrasewright.search.moves import Moves
 from phrasewright.search.planning import Choice, Plan, Planning
 from phrasewright.search.protocol import AHEAD, LINK, Floats
@@ -32,6 +33,7 @@ class Result:
     plan: Plan | None = None
     length: int = 1  # in tokens, the end token included
     draft_scores: tuple[float, ...] = ()  # the model's own, for the tokens of the draft that was followed
+    short_ones: tuple["Result", ...] = ()  # under a length limit: all that fit, best first
 
 
 class Beam:
@@ -56,8 +58,13 @@ class Beam:
         self._moves = Moves(source)
         self._expander = Expander(source, vocabulary, settings, self._moves, guide.trusted if guide else 0)
         self._following = Following(guide) if guide else None
+        self._leaning = (
+            Leaning(source.favourites) if source.favourites and settings.model_options and not guide else None
+        )
         self._max_length += len(guide.tokens) if guide else 0
         self._start_id = vocabulary.start_id
+        self._pieces = vocabulary.pieces
+        self._short_ones: list[Result] = []
         self._planning = settings.codes and Planning(settings.codes, choice, settings.beam, settings.margin)
         self.length = 0  # target tokens so far, apart from the plan's
         self.rows = [Row(vocabulary.start_id, 0, 0.0, [AXIOM], [])]
@@ -82,8 +89,8 @@ class Beam:
     def wanted(self) -> list[list[int]]:
         if self._planning and not self._planning.is_over:
             return [self._planning.wanted() for _ in self.rows]
-        if following := self._following:
-            return [self._expander.wanted(row) + following.wanted(row) for row in self.rows]
+        if steering := self._following or self._leaning:
+            return [self._expander.wanted(row) + steering.wanted(row) for row in self.rows]
         return [self._expander.wanted(row) for row in self.rows]
 
     def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
@@ -102,8 +109,11 @@ class Beam:
 
         self._expand(tops, wanted, attention)
         self.length += 1
-        for item in self._expander.endings:
-            self._consider_ending(item)
+        if self.settings.most_characters:
+            self._keep_to_the_limit()
+        else:
+            for item in self._expander.endings:
+                self._consider_ending(item)
         leader = self.rows[0]
         self.rows = self._select(self._expander.children)
         if not self.rows or self.length == self._max_length:
@@ -116,10 +126,22 @@ class Beam:
         for index, row in enumerate(self.rows):
             if following:
                 tops[index], wanted[index] = following.steer(row, tops[index], wanted[index])
+            elif self._leaning:
+                tops[index] = self._leaning.steer(row, tops[index], wanted[index], ahead[index])
             self._expander.expand(index, row, tops[index], wanted[index], links[index], ahead[index])
         if following:
             for child in self._expander.children:
                 following.move(self.rows[child.parent], child)
+
+    def _keep_to_the_limit(self) -> None:
+        settings, expander = self.settings, self._expander
+        for goal in filter(None, map(self._moves.finish, expander.endings)):
+            if goal.score > settings.least_score:
+                self._short_ones.append(Result(derivation(goal), goal.score, False, None, self.length))
+        for child in expander.children:
+            child.characters = self.rows[child.parent].characters + len(self._pieces[child.token])
+        fitting = (child for child in expander.children if child.characters <= settings.most_characters)
+        expander.children = [child for child in fitting if child.score > settings.least_score]
 
     def _by_position(self, attention: Floats) -> tuple[Floats, Floats]:
         """For each row and source position: where its newest token came from, and what its next will translate."""
@@ -193,7 +215,8 @@ class Beam:
         self.rows = []
         plan, plan_score = self._planning.outcome(item) if self._planning else (None, 0.0)
         length = self._best_length or self.length
+        short_ones = tuple(sorted(self._short_ones, key=_by_score, reverse=True))
         draft_scores = self._following.scores() if self._following else ()
         self.result = Result(
-            derivation(item), item.score + plan_score, not self._best_is_goal, plan, length, draft_scores
+            derivation(item), item.score + plan_score, not self._best_is_goal, plan, length, draft_scores, short_ones
         )

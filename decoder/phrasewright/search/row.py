@@ -37,6 +37,7 @@ class Row:
     repeats: int = 0  # how many of the last words were said before
     begun: bool = False  # whether the prefix holds a letter or digit
     underway: Sequence[Underway] = ()
+    characters: int = 0  # counted only under a length limit
     place: int = 0  # in the draft that it follows
     has_departed: bool = False  # its newest token is not the draft's
 

@@ -50,6 +50,9 @@ class Settings:
     items_per_row: int | None = 12  # None keeps all, and never merges items that differ in coverage
 
     careful: bool = False
+    # For a length limit.
+    most_characters: int = 0  # of the target's pieces. Then every ending within `least_score` is kept.
+    least_score: float = -math.inf
 
     def table_only(self) -> "Settings":
         """The paper's decoder. A row may lead nowhere in the table, so more of them must stay."""
@@ -69,6 +72,11 @@ class Settings:
     def following_a_draft(self) -> "Settings":
         """What a draft repeats or leaves out is its own affair. Further rows try other places for what it lacks."""
         return replace(self, beam=max(self.beam, 4), margin=5.0, repeat_price=0.0, omission_weight=0.0)
+
+    def within(self, characters: int, score_of_long: float) -> "Settings":
+        """For shorter translations than one with that score."""
+        least = score_of_long - 2.2
+        return replace(self, most_characters=characters, least_score=least, beam=12, margin=4.0, margin_taper=0.0)
 
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""

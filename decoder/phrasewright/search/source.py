@@ -7,9 +7,12 @@ inside of a tag pair, named by the position of its opening tag, or the sentence 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from phrasewright.search.leaning import Favourite
 
 ROOT = -1
 
@@ -91,6 +94,7 @@ class Source:
         self.example = example
         self.symbols = symbols
         self.banned = banned
+        self.favourites: Sequence[Favourite] = ()
         self.everything = (1 << len(symbols)) - 1
         self.regions = {ROOT: Region((), inside=self.everything)}
         self.region_of: list[int] = []  # a tag lies in the region around its pair

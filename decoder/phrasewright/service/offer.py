@@ -74,7 +74,7 @@ class Offer:
         pair = last.bundle.pair(last.request.source, request.to)
         if not through and pair.source != ANY_LANGUAGE:
             source = pair.source
-        checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None)
+        checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None, variant=request.to)
         return Routed(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
 
     async def with_glossaries(self, route: Routed, team: str, names: Sequence[str], or_default: bool = False) -> Routed:

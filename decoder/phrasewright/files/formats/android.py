@@ -90,6 +90,8 @@ class AndroidStrings(XmlDocument, Resource):
             key = key if kind == "string" else f"{kind}/{key}"
             entry = self.entry(element, key, self.root, holds_entries=kind == "plurals")
             entry.is_local = "false" in (element.get("translatable"), root.get("translatable"))
+            if kind == "string" and (entry.is_local or is_never_translated(self.purpose.path)):
+                self.untranslated[key] = _decoded(self.file.inner(element))
             if entry.is_local or self._is_stored(element):
                 entry.is_local = True
                 continue

@@ -15,6 +15,12 @@ from phrasewright.text.edits import Span
 from phrasewright.text.messages.registry import evident_syntax
 from phrasewright_client.segments import Markup, Segment, Translation
 
+_STATED_LIMIT = re.compile(
+    r"(?i)\b(?:max(?:imum|\.)?(?: of)?|at most|no (?:more|longer) than|up to|limit(?:ed to)?):? (\d{1,4}) ?char"
+    r"|\b(?:max(?:imum)?[-_ ]?(?:length|chars|characters)|char(?:acter)?[-_ ]limit)(?: is| of)?[ :=]{1,3}(\d{1,4})\b"
+    r"|\b(\d{1,4})[- ]char(?:acter)?s? (?:max|or (?:less|fewer)|limit|at most)"
+)
+
 
 @dataclass(frozen=True)
 class Purpose:
@@ -125,11 +131,15 @@ class Document:
         self.target_languages: set[str] = set()  # those that it declares for translations that it has
         self.messages: list[list[str]] = []  # keys that belong together, in a format with no entries
         self.expressions: dict[str, int] = {}  # the lines of values that are code, by key
+        self.untranslated: dict[str, str] = {}  # the strings that it marks as not to be translated, by key
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
         self.first = content_start(self.text)
         self.read()
+        for unit in self.units:
+            if unit.note and not unit.max_length and (limit := _STATED_LIMIT.search(unit.note[:2000])):
+                unit.max_length = int(limit[1] or limit[2] or limit[3])
 
     @classmethod
     def recognizes(cls, head: bytes) -> bool:

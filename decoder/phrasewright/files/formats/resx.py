@@ -40,6 +40,8 @@ class Resx(XmlDocument, Resource):
                 or is_designers(name, value.text or "", is_a_form)
                 or "" in locks
             ):
+                if "" in locks and value is not None:
+                    self.untranslated[name] = value.text or ""
                 entry.is_local = element.tag in ("data", "metadata")
                 continue
             text = value.text or ""

@@ -40,6 +40,8 @@ class XcStrings(Document):
 
     def _read_string(self, value: Value, fields: dict[str, Any], language: str) -> None:
         name, localizations = value.entry.name, fields.get("localizations", {})
+        if fields.get("shouldTranslate") is False:
+            self.untranslated[name] = str(localizations.get(language, {}).get("stringUnit", {}).get("value", name))
         if fields.get("shouldTranslate") is False or fields.get("extractionState") == "stale":
             return
         source = localizations.get(language) or {"stringUnit": {"value": name}}

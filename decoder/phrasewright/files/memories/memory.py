@@ -1,32 +1,37 @@
-"""Earlier translations. An exact match is reused, and a near one is shown to the model.
+"""Earlier translations. An exact match is reused, a near one is shown to the model, and all give hints.
 
 Texts are compared without their inline codes' spelling, so that a TMX file can serve an XLIFF one.
 """
 
 import html
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Target, Unit
+from phrasewright.files.memories.usage import Similar, Usage, words_of
 from phrasewright.text.entities import unescape
+from phrasewright.text.hints import stem_of
 from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS
 from phrasewright.text.messages.checking import Form, mismatch
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import NATIVE_CODE
 from phrasewright.text.read.tags import Tag, scan_tags
-from phrasewright_client.segments import Markup, Segment
+from phrasewright_client.segments import Hint, Markup, Segment
 
 _OPENING, _CLOSING = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
-_WORDS = re.compile(r"\b\w{2,5}")  # a word's first letters, so that its forms are found together
-_LEAST_SIMILARITY = 55
-_MOST_CANDIDATES = 2000
+_LEAST_SIMILARITY = 0.8
+_MOST_CANDIDATES = 500
+_MOST_SIMILAR = 6
+_FOR_EACH_WORD = 5
 
 Rank = tuple[float, ...]  # the lowest goes first
 
@@ -36,7 +41,8 @@ class Example(NamedTuple):
     translation: str
 
 
-def beside(segment: Segment, example: Example | None) -> Segment:
+def beside(segment: Segment, example: Example | None, hints: Sequence[Hint] = ()) -> Segment:
+    segment = replace(segment, hints=tuple(hints)) if hints else segment
     if example is None:
         return segment
     return replace(segment, example=example.translation, example_source=example.source)
@@ -110,7 +116,7 @@ class Memory:
     def __init__(self) -> None:
         self._known: dict[str | tuple[str, str], _Known] = {}  # by key, and by key and context
         self._sources: list[str] = []  # keys, for near matches
-        self._having: dict[str, list[int]] = defaultdict(list)  # by word, the sources that have it
+        self._usage = Usage(self._pair_at)
         self._indexed = 0
 
     def __len__(self) -> int:
@@ -155,31 +161,47 @@ class Memory:
 
     def similar(self, unit: Unit) -> Example | None:
         """The most similar source and its translation, in the unit's markup and without their codes."""
-        text = " ".join(_dissect(unit.segment.text, unit.segment.markup)[0]).lower()
-        if len(text) > MAX_EXAMPLE_CHARACTERS:
+        nearest = self._nearest(_plain(unit))
+        if not nearest or nearest[0].similarity < _LEAST_SIMILARITY:
             return None
-        candidates = {index: self._sources[index] for index in self._candidates(text)}
-        ranked = process.extract(
-            text, candidates, scorer=fuzz.ratio, processor=str.lower, score_cutoff=_LEAST_SIMILARITY
-        )
-        key = next((key for key, _, _ in ranked if self._known[key].is_reviewed), None)
-        if key is None:
-            return None
-        texts = re.sub("\0.", "", key.partition("\1")[0]), "".join(self._known[key].stretches)
+        texts = self._pair_at(nearest[0].number)
         if unit.segment.markup == "text":
             return Example(*texts)
         return Example(*(html.escape(text, quote=False) for text in texts))
 
-    def _candidates(self, text: str) -> list[int]:
-        """Those that share its rarest words, so that the work does not grow with the memory."""
+    def hints(self, unit: Unit) -> list[Hint]:
+        """From the most similar pairs, and from the most similar that have each word."""
+        text = _plain(unit)
+        nearest = self._nearest(text)
+        chosen = set(nearest[:_MOST_SIMILAR])
+        for stem in set(map(stem_of, words_of(text))):
+            having = set(self._usage.having.get(stem, ())[:_MOST_CANDIDATES])
+            chosen.update(islice((each for each in nearest if each.number in having), _FOR_EACH_WORD))
+        return self._usage.hints(text, sorted(chosen))
+
+    def _pair_at(self, index: int) -> tuple[str, str]:
+        key = self._sources[index]
+        return re.sub("\0.", "", key.partition("\1")[0]), "".join(self._known[key].stretches)
+
+    def _nearest(self, text: str) -> list[Similar]:
+        """Of the reviewed pairs that share its rarest words, so that the work does not grow with the memory."""
         for index in range(self._indexed, len(self._sources)):
-            for word in set(_WORDS.findall(self._sources[index].lower())):
-                self._having[word].append(index)
-        self._indexed, shared, left = len(self._sources), Counter[int](), _MOST_CANDIDATES
-        for sources in sorted((self._having.get(word, []) for word in sorted(set(_WORDS.findall(text)))), key=len):
-            shared.update(sources[:left])
-            left = max(left - len(sources), 0)
-        return list(shared)
+            if self._known[self._sources[index]].is_reviewed:
+                self._usage.add(index)
+        self._indexed = len(self._sources)
+        if len(text) > MAX_EXAMPLE_CHARACTERS:
+            return []
+        candidates: dict[int, str] = {}
+        stems = sorted(set(map(stem_of, words_of(text))))
+        for having in sorted((self._usage.having.get(stem, []) for stem in stems), key=len):
+            room = max(_MOST_CANDIDATES - len(candidates), _FOR_EACH_WORD)
+            candidates.update((index, self._sources[index]) for index in having[:room])
+        ranked = process.extract(text, candidates, scorer=fuzz.ratio, processor=str.lower, limit=None)
+        return [Similar(index, score / 100) for _, score, index in ranked]
+
+
+def _plain(unit: Unit) -> str:
+    return " ".join(_dissect(unit.segment.text, unit.segment.markup)[0])
 
 
 def problem_with(unit: Unit, translation: str, tags: bool = True) -> str:

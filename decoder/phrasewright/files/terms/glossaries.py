@@ -97,3 +97,10 @@ def read_by_target(path: Path, source: str, targets: Sequence[str]) -> dict[str,
         # This says what is wrong with a broken file.
         found[ANY_LANGUAGE if ANY_LANGUAGE in targets else _NO_LANGUAGE] = read_columns(path, Columns(source, None))
     return {target: glossary for target, glossary in found.items() if glossary} or {ANY_LANGUAGE: Glossary()}
+
+
+def glossary_for(path: str, source: str, to: str, is_one_of_several: bool) -> Glossary:
+    """`{lang}` in the path stands for the target language."""
+    return read_columns(
+        Path(path.replace("{lang}", to)), Columns(source, to, is_one_of_several and "{lang}" not in path)
+    )

@@ -112,7 +112,7 @@ class ReviewPage:
 
     def _reasons(self, item: _Item, translation: Translation) -> Iterator[Reason]:
         unit, text = item.unit, translation.text
-        yield from (Reason("warning", warning) for warning in translation.warnings)
+        yield from (Reason("warning", warning) for warning in translation.warnings if "its limit is" not in warning)
         if isinstance(item.result, str):
             return
         yield from reasons(unit.segment.text, translation, item.languages)

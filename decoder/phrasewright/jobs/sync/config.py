@@ -69,6 +69,8 @@ class Config(BaseModel, extra="forbid"):
     memory: _Strings = []
     formality: _Formality | dict[str, _Formality] = {}
     min_confidence: float | None = Field(None, ge=0, le=1)
+    keep: _Strings = []  # names that stay as they are within strings
+    max_length: dict[str, Annotated[int, Field(gt=0)]] = {}  # by a pattern of keys
     instructions: str = Field("", max_length=4000)  # for the language model, if drafts are asked for
     mark_for_review: bool = True
     outdated: Annotated[Literal["keep", "replace"], BeforeValidator(_lower)] = "keep"

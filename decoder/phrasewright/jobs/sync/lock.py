@@ -45,10 +45,16 @@ class Record(NamedTuple):
     is_outdated: bool = False  # a run has reported that its source changed
     reviewed_at: float = 0  # when the reviewer decided on it, if it came from the review page
     is_draft: bool = False  # a language model wrote it
+    is_searched: bool = False  # a model with no confidence wrote it
 
     @property
     def is_ours(self) -> bool:
         return self.author in ("machine", "failed")
+
+    @property
+    def is_by_a_model(self) -> bool:
+        """A copy has no confidence, and a guess has 0."""
+        return self.author == "machine" and (bool(self.confidence) or self.is_draft or self.is_searched)
 
 
 class Aside(NamedTuple):
@@ -160,12 +166,13 @@ def _text(written: str) -> str:
 
 
 def _details(record: Record) -> list[str]:
-    confidence = _NONE if record.confidence is None else f"{record.confidence:.3f}"
+    confidence = _NONE if record.confidence is None else f"{record.confidence and max(record.confidence, 0.001):.3f}"
     flags = {
         "marked": record.is_marked,
         "unread": record.is_marked is None,
         "approved": record.is_approved,
         "outdated": record.is_outdated,
+        "searched": record.is_searched and record.is_ours,
         "draft": record.is_draft and record.is_ours,
         f"reviewed={record.reviewed_at!r}": record.reviewed_at,
     }
@@ -193,6 +200,7 @@ def _record(source: str, target: str, author: str, details: list[str]) -> Record
         is_approved="approved" in flags,
         is_outdated="outdated" in flags,
         is_draft="draft" in flags,
+        is_searched="searched" in flags,
         reviewed_at=float(flags.partition("reviewed=")[2] or 0),
     )
 

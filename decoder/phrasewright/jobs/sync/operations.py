@@ -29,6 +29,7 @@ class Operation:
     new: Text | None = None
     record: Record | None = None  # of the text that is kept or placed
     must_go: bool = False  # `old` is wrong now, so it goes even if no translation comes
+    is_redone: bool = False  # for a term that it lacks, so no memory may give it back
     outcome: Outcome = None  # the model's or the memory's
 
     @property

@@ -45,6 +45,7 @@ class FilePair:
             with_constants=True,
             own_name=pairing.own_name,
         )
+        self._limits = config.max_length
         self._source_data = self._source_in(root)
         self._read_source()
         self.read_from: bytes | None = None
@@ -77,6 +78,9 @@ class FilePair:
             self.units[paragraph.index] = paragraph.unit
         if syntax := self.pairing.rule.syntax:
             self.units = [replace(unit, syntax=syntax) for unit in self.units]
+        for unit in self.units if self._limits and self.has_keys else ():
+            limits = [limit for pattern, limit in self._limits.items() if matches(unit.key, [pattern])]
+            unit.max_length = min(filter(None, [unit.max_length, *limits]), default=0)
         # Of equal keys, the last counts.
         self.indexes = {unit.key: index for index, unit in enumerate(self.units) if unit.key or self.has_keys}
         if self.has_paragraphs:

@@ -9,27 +9,33 @@ from tqdm import tqdm
 
 from phrasewright.cache import cache_folder
 from phrasewright.errors import InputError, placed
-from phrasewright.files.formats.document import Unit
+from phrasewright.files.formats.document import Target, Unit
 from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
+from phrasewright.files.terms.glossaries import glossary_for
 from phrasewright.jobs.batch.journal import STATE_FOLDER, Journal, digest
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.sync import reporting
-from phrasewright.jobs.sync.config import Config
+from phrasewright.jobs.sync.config import Config, matches
 from phrasewright.jobs.sync.executor import Change, Executor, prepare
 from phrasewright.jobs.sync.findings import Finding, Report
 from phrasewright.jobs.sync.instructions import Instructions, Instructor
 from phrasewright.jobs.sync.lock import Lock
-from phrasewright.jobs.sync.operations import FilePlan
+from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pairings import pairings
 from phrasewright.jobs.sync.planning import LanguagePlan, plan_language
+from phrasewright.jobs.sync.redoing import redo_what_lacks_a_term
 from phrasewright.jobs.sync.translating import PlanWork, settle
+from phrasewright.jobs.wording.labels import Labels
+from phrasewright.jobs.wording.names import as_translators_keep_them, marked_names
 from phrasewright.jobs.work import Policy
 from phrasewright.language.address import address_of, is_mostly_informal
 from phrasewright.language.codes import base_language
 from phrasewright.language.locale_names import parents_of
+from phrasewright.text.terms.glossary import Glossary
+from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Formality
 
 _MANY_REMOVED = 20
@@ -72,9 +78,20 @@ class Project:
     def plan(self, to: str) -> LanguagePlan:
         own = [each for each in self.pairings if each.to == to]
         planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
+        glossaries = self._glossaries(to)
         for plan in planned.files:
+            if any(glossaries):
+                redo_what_lacks_a_term(plan, glossaries)
             self._instructor.apply(plan, planned.aside)
         return planned
+
+    def _glossaries(self, to: str) -> list[Glossary]:
+        kept = Glossary((name, name, "exact") for name in self._config.keep)
+        if not self._config.glossary or base_language(to) == base_language(self._config.source):
+            return [kept]
+        path = str(self._root / self._config.glossary)
+        terms = glossary_for(path, self._config.source, split_formality(to)[0], len(self._config.targets) > 1)
+        return [terms, kept]
 
     def check(self) -> int:
         """Tells what is out of date, and writes nothing. Gives the number of strings that are to be translated."""
@@ -136,7 +153,13 @@ class Project:
             return works, ()
         paths = [self._root / name for name in self._config.memory]
         memory = read_memories(paths, self._config.source, self._config.targets)[to]
-        policy = Policy(memory=memory, min_confidence=self._options.min_confidence)
+        labels = Labels()
+        for operation in sorted(_with_text(plans), key=lambda each: bool(each.record and each.record.is_ours)):
+            assert operation.source
+            labels.add(operation.source.segment.text, operation.text or "")
+        policy = Policy(
+            memory=memory, min_confidence=self._options.min_confidence, names=self._names(plans), labels=labels
+        )
         own = Memory()
         for unit in by_people(plans):
             own.add(unit)
@@ -147,9 +170,25 @@ class Project:
             for work in works:
                 if route.has_drafts and len(work):
                     work.journal = self._journal(work.plan)
-                runner.start(Run(work, route, journal=work.journal))
-            runner.wait()
+            for _ in range(2):
+                for work in works:
+                    runner.start(Run(work, route, journal=work.journal))
+                runner.wait()
+                for work in works:
+                    work.is_in_second_round = True
+                    for unit, outcome in zip(work.units, work.outcomes, strict=True):
+                        if isinstance(outcome, Target):
+                            labels.add(unit.segment.text, outcome.text)
         return works, route.notices
+
+    def _names(self, plans: Sequence[FilePlan]) -> set[str]:
+        marked: set[str] = set()
+        for plan in plans:
+            pair = plan.pair
+            copied = [unit.segment.text for unit in pair.units if matches(unit.key, pair.pairing.rule.copied)]
+            marked |= marked_names(pair.source, copied)
+        pairs = [(unit.segment.text, unit.existing or "") for unit in by_people(plans)]
+        return as_translators_keep_them(marked, pairs, self._config.source) | set(self._config.keep)
 
     def _journal(self, plan: FilePlan) -> Journal:
         """Drafts cost money, so they outlive a run that is killed. The project's folder is no place for them."""
@@ -212,6 +251,11 @@ def _chosen(asked: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
             raise InputError(f"{code!r} is not among the targets, which are {', '.join(targets)}")
         chosen += found
     return chosen or targets
+
+
+def _with_text(plans: Sequence[FilePlan]) -> Iterator[Operation]:
+    operations = (each for plan in plans for each in plan.operations.values())
+    return (each for each in operations if each.source and each.text and not each.is_outdated)
 
 
 def by_people(plans: Sequence[FilePlan]) -> Iterator[Unit]:

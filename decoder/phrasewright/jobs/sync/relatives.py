@@ -19,6 +19,7 @@ from phrasewright.jobs.sync.pair import FilePair, is_blank
 from phrasewright.jobs.sync.pairings import translations_by
 from phrasewright.language.codes import base_language
 from phrasewright.language.locale_names import parents_of
+from phrasewright.language.table import respelled
 from phrasewright_client.request import split_formality
 
 _COMPLETE = 0.8  # of its parent's strings
@@ -128,7 +129,7 @@ def _inherit(plan: FilePlan, parent: _Relative | None) -> None:
     }
     for key, text in usable.items():
         if all(other in usable for other in plan.pair.groups.get(key, ())):
-            _place(plan, missing[key], text)
+            _place(plan, missing[key], respelled(text, plan.pair.pairing.to))
 
 
 def _is_kept_complete(plan: FilePlan, parent: _Relative | None) -> bool:

@@ -10,8 +10,9 @@ from phrasewright.jobs.sync.authors import Text, record_for
 from phrasewright.jobs.sync.lock import WHOLE_FILE, Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.wording import earlier_spelling
+from phrasewright.jobs.wording.labels import quoted_in
 from phrasewright.jobs.work import Policy, Work
-from phrasewright_client.segments import Segment, Translation
+from phrasewright_client.segments import Hint, Segment, Translation
 
 
 class PlanWork(Work):
@@ -25,6 +26,7 @@ class PlanWork(Work):
         self.plan = plan
         self.units = plan.pair.units
         self.journal: Journal | None = None
+        self.is_in_second_round = False
         self._own = own or Memory()
         self._wanted: dict[int, Operation] = {}
         inner = {paragraph.index: paragraph.inner for paragraph in plan.pair.paragraphs}
@@ -45,21 +47,31 @@ class PlanWork(Work):
         return all(self.plan.operations[each.key].action == "place" for each in self._wanted.values())
 
     def wants(self, index: int) -> bool:
-        return index in self._wanted and not self.outcomes[index]
+        """A string that quotes a label waits for the second round, in which that label has its translation."""
+        is_its_round = index in self._wanted and bool(quoted_in(self.units[index])) == self.is_in_second_round
+        return is_its_round and not self.outcomes[index]
+
+    def known(self, index: int) -> Target | None:
+        if self._wanted[index].is_redone:
+            return None
+        if found := super().known(index):
+            return found
+        may_guess = self._policy.min_confidence is None and self._is_first_try(index)
+        if may_guess and (match := self._own.find(self.units[index])):
+            # The same words under another key may mean something else, so it is a guess, to be reviewed.
+            note = "a person translated the same source so, under another key"
+            return Target(match.text, translation=Translation(match.text, 0, (), (note,), confidence=0))
+        return None
 
     def requests(self) -> Iterator[tuple[int, Segment]]:
-        pair = self.plan.pair
+        target = self.plan.pair.target
         for index in self._wanted:
-            unit = self.units[index]
-            if pair.target and (refusal := pair.target.refusal(unit)):
+            if target and (refusal := target.refusal(self.units[index])):
                 self.outcomes[index] = refusal
-            elif self._policy.min_confidence is None and self._is_first_try(index) and (match := self._own.find(unit)):
-                # The same words under another key may mean something else, so it is a guess, to be reviewed.
-                note = "a person translated the same source so, under another key"
-                self.outcomes[index] = Target(
-                    match.text, translation=Translation(match.text, 0, (), (note,), confidence=0)
-                )
         return super().requests()
+
+    def hints(self, index: int) -> list[Hint]:
+        return self._own.hints(self.units[index]) + super().hints(index)
 
     def _is_first_try(self, index: int) -> bool:
         return self._wanted[index].reason != "again" and self.document.takes_memory
@@ -128,7 +140,10 @@ def _settled(plan: FilePlan, operation: Operation, group: list[Operation], lacki
         translation = operation.outcome.translation
         record = Record("", "", "machine")
         if translation:
-            record = record._replace(confidence=translation.confidence, is_draft=translation.is_drafted)
+            is_searched = bool(translation.alignment) and translation.confidence is None and not translation.is_drafted
+            record = record._replace(
+                confidence=translation.confidence, is_draft=translation.is_drafted, is_searched=is_searched
+            )
         return _placed(operation, operation.outcome.text, record)
     if old and not operation.must_go:
         return _left(operation)

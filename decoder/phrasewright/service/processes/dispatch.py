@@ -75,6 +75,7 @@ class Dispatcher:
 def _size(segment: Segment) -> int:
     texts = [segment.text, segment.example, segment.example_source, segment.plan, segment.syntax, segment.formality]
     texts += [segment.draft, segment.key, segment.note, *segment.neighbours]
+    texts += [part for hint in segment.hints for part in (hint.source, hint.target, *hint.after)]
     texts += [part for term in segment.terms for part in term]
     texts += [shown for _, shown in segment.stand_ins]
     return sum(len(text.encode(errors="replace")) + 1 for text in texts) + 4 * len(segment.protected)

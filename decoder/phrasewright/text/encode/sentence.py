@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from phrasewright.language.table import rules_of
 from phrasewright.search.beam import Result
 from phrasewright.search.guide import Guide
+from phrasewright.search.leaning import Favourite
 from phrasewright.search.planning import Choice
 from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
@@ -13,6 +14,8 @@ from phrasewright.text.direction import Direction
 from phrasewright.text.encode.forbidden import forbidden_uses
 from phrasewright.text.encode.remedy import Remedy
 from phrasewright.text.encode.source_builder import SourceBuilder
+from phrasewright.text.hints import favourites
+from phrasewright_client.segments import Hint
 
 _SEEN_BY_SEARCH = (*WORDS, Kind.PUNCTUATION, Kind.OPEN, Kind.CLOSE)
 _LONGEST_EXAMPLE = 48
@@ -40,6 +43,7 @@ class Sentence:
         may_respell = self.all_caps or rules_of(direction.source_language).has_title_case
         self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps) if may_respell else {}
         self._example: list[int] = []
+        self._favourites: Sequence[Favourite] = ()
         self.forbidden = forbidden
         self.remedy = Remedy()
         self.source = self._build_source()
@@ -57,6 +61,10 @@ class Sentence:
             self._example = [*example, self.direction.controls["example"]]
             self.source = self._build_source()
 
+    def lean_towards(self, hints: Sequence[Hint]) -> None:
+        self._favourites = favourites(hints, self.symbols, self.direction)
+        self.source.favourites = self._favourites
+
     def apply(self, remedy: Remedy) -> None:
         self.remedy |= remedy
         self.source = self._build_source()
@@ -67,4 +75,6 @@ class Sentence:
     def _build_source(self) -> Source:
         builder = SourceBuilder(self.symbols, self.direction, self.respelled, self.remedy)
         self.shown = builder.shown_for_fixed()
-        return builder.build(self.gaps, self.keeps_tag_order, self._example)
+        source = builder.build(self.gaps, self.keeps_tag_order, self._example)
+        source.favourites = self._favourites
+        return source

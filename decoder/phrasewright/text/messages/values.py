@@ -9,7 +9,25 @@ _NOT_WORDS = (
     r"(?! (?: audio | video | image | text )s? / (?: audio | video | image | text | voice | photo | picture )s? \b )"
 )
 
+_MODIFIER = r"(?: (?i: Ctrl | Alt | Shift | Cmd ) | AltGr | Control | Command | Option | Meta | Super | Win | [⌘⇧⌥⌃] )"
+_KEY = r"""(?: Page [ ]? (?: Up | Down ) | (?: Up | Down | Left | Right ) [ ] Arrow
+    | \p{Lu} \w{0,12} \b | [a-z\d] \b | [-+=/,.\[\]] (?! \w ) )"""
+_TOLD_TO_TYPE = r"""(?: \b Type | \b (?: [Pp]lease | then | to | must | and ) [ ] type | , [ ] type | \b typing )
+    (?: [ ] in )? (?: [ ] the [ ] (?: word | phrase | text ) )? [ ]"""
+_OPENING_QUOTE = r"""["“'‘]"""
 VALUE_RULES = [
+    # A shortcut, and a file dialog's filter.
+    Rule(rf"(?<! \w ) (?: {_MODIFIER} (?: \+ | [ ]\+[ ] ) ){{1,4}} {_KEY}", is_counted=False),
+    Rule(r"[ ]? \( \* [.\w*]{0,20} (?: [ ,;]{1,2} \* [.\w*]{0,20} ){0,40} \) (?: ;; | \Z )", "break", is_counted=False),
+    # A word that the user must type, since the program compares it.
+    Rule(
+        rf"""(?= [A-Z] ) (?<= {_TOLD_TO_TYPE} ) [A-Z]{{2,20}} (?: [ ] [A-Z]{{2,20}} ){{0,3}} \b
+        | (?<= {_TOLD_TO_TYPE} {_OPENING_QUOTE} ) [\p{{L}}\ ]{{1,40}}
+          (?= ["”'’] [^.]{{0,40}} \b (?: confirm | below | continue | proceed ) )
+        | (?<= \b [Ee]nter [ ] {_OPENING_QUOTE}? ) [A-Z]{{4,20}} (?= ["”'’]? [ ] (?: to [ ] confirm | below ) )""",
+        is_counted=False,
+    ),
+    Rule(r"(?<= \w [ ] \( ) in (?= \) ) | (?<= \A [\d.]{1,6} [ ] ) in \Z", is_counted=False),  # inches
     Rule(
         rf"""(?<! [\w'’] ) (?= (?: {_FIELD} [-/.:,\ ]{{1,2}} ){{0,3}} (?: {_DOUBLED} ) \b )
         {_FIELD} (?: (?: [-/.:] | [.,]?[ ] (?= {_DOUBLED} | [dD]o? [,\ ] | [yaAzZ] \Z | [hH]: ) | '?T'? )
