@@ -13,7 +13,12 @@ LETTERS = string.ascii_lowercase, "aeioubdgklmnäöж"
 def subword_model(letters=string.ascii_lowercase, size=150, **special):
     sampler = random.Random(0)
     words = ["".join(sampler.choices(letters, k=sampler.randint(2, 6))) for _ in range(60)]
-    words += [*string.ascii_uppercase, *string.digits, *".,:;!?()\"'-/%&>#[]"]
+    words += [
+        *sorted(set(letters) - set("".join(words))),
+        *string.ascii_uppercase,
+        *string.digits,
+        *".,:;!?()\"'-/%&>#[]",
+    ]
     lines = [" ".join(sampler.choices(words, k=8)) for _ in range(500)]
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(

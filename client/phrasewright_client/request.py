@@ -16,6 +16,15 @@ def split_formality(language: str) -> tuple[str, Formality | None]:
     return (named[1], cast(Formality, named[2].lower())) if named else (language, None)
 
 
+def with_script_subtag(language: str) -> str:
+    """gettext's `sr@latin` is `sr-Latn`, and `sr_RS@latin` is `sr-Latn-RS`."""
+    named = re.fullmatch(r"(?i)([a-z]+)(?:[-_](\w+))?@(latin|cyrillic)", language)
+    if not named:
+        return language
+    script = "Latn" if named[3].lower() == "latin" else "Cyrl"
+    return "-".join(filter(None, (named[1], script, named[2])))
+
+
 @dataclass(frozen=True)
 class Reading:
     """A caller's own rules for tags and sentences, as DeepL's API lets one give them. Tag names are in lower case."""
@@ -47,7 +56,7 @@ class Request:
 
     def __post_init__(self) -> None:
         to, named = split_formality(self.to)
-        object.__setattr__(self, "to", to)
+        object.__setattr__(self, "to", with_script_subtag(to) if isinstance(to, str) else to)
         object.__setattr__(self, "formality", self.formality or named)
 
     def fingerprint(self, patterns: Sequence[str] = (), identifiers: bool = True) -> str:

@@ -1,14 +1,15 @@
-"""The open models that serve a language pair. None that forbids commercial use is ever a default."""
+"""The open models that serve a language pair. The facts are in catalog.toml."""
 
-from typing import NamedTuple
+import tomllib
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from phrasewright.errors import InputError
-from phrasewright.language.codes import base_language, is_language_code
+from phrasewright.language.codes import base_language, is_language_code, language_name, script_of, standard_tag
 
 DEFAULT_MODEL = "phrasewright-software"
-_BASE_OF_DEFAULT = "google-t5/t5-small"
-
-_OWN_TARGETS = ("de", "fr", "ro")
 _M2M = "facebook/m2m100_418M"
 # In its own codes, and in the order of their tokens.
 M2M_LANGUAGES = (
@@ -16,62 +17,95 @@ M2M_LANGUAGES = (
     "hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl no ns oc or pa pl ps pt ro "
     "ru sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo zh zu"
 ).split()
-# Where OPUS-MT has no model of the pair's own name: a newer one, or that of the language's group.
-_OPUS_FROM_ENGLISH = {language: f"tc-big-en-{language}" for language in ("lt", "lv", "pt", "tr")}
-_OPUS_FROM_ENGLISH |= {"pl": "en-zlw", "nb": "en-gmq", "nn": "en-gmq", "hr": "en-zls", "sl": "en-zls", "sr": "en-zls"}
-_OPUS_TO_ENGLISH = {language: f"tc-big-{language}-en" for language in ("el", "he", "lt")}
-_OPUS_TO_ENGLISH |= {"pt": "ROMANCE-en", "ro": "ROMANCE-en", "nb": "gmq-en", "nn": "gmq-en", "no": "gmq-en"}
-_OPUS_TO_ENGLISH |= dict.fromkeys(["hr", "sl", "sr"], "zls-en")
-_OPUS_TARGETS = (
-    "af ar az bg ca ceb cs cy da de el es et fi fr ga gl ha he hi ht hu hy id ig ilo is it lg ln mg mk ml mr nl "
-    "nso ro ru sk sq ss sv sw tn uk tl ur vi xh zh"
-).split()
-_OPUS_SOURCES = (
-    "af ar az bg bn ca ceb cs cy da de es et fi fr ga gl ha hi ht hu hy id ig ilo is it ja ka ko lg lv mg mk "
-    "ml mr nl nso pa pl ru sk sq ss sv th tn tr uk tl ur vi xh yo zh"
-).split()
+_NAMES_IN_OPUS = {"fil": "tl"}
+
+
+class Choice(NamedTuple):
+    model: str
+    tag: str = ""
+    chrf: float | None = None
+    written_as: str = ""
 
 
 class Listing(NamedTuple):
     name: str
-    megabytes: int  # to download, roughly
+    megabytes: int
     licence: str
 
 
+class PoorModelError(InputError):
+    """The only open model for a pair is known to translate it very badly."""
+
+
+@cache
+def _facts() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def score_source() -> str:
+    return str(_facts()["score_source"])
+
+
 def default_model(source: str | None, target: str) -> str:
-    """Our own where it has the pair, then OPUS-MT, and M2M-100 where that is known to have none."""
+    return default_choice(source, target).model
+
+
+def default_choice(source: str | None, target: str) -> Choice:
     for code in filter(None, (source, target)):
         if not is_language_code(code):
             raise InputError(f"unknown language: {code!r} is not a code such as de or de-DE")
-    first, second = base_language(source or "en"), base_language(target)
+    first = base_language(source or "en")
+    second = base_language(target)
     if first == second:
         raise InputError(f"the source language is {'the target language' if source else 'needed'}: give it with --from")
-    if first == "en" and second in _OWN_TARGETS:
-        return DEFAULT_MODEL
-    other, renamed, plain = (
-        (second, _OPUS_FROM_ENGLISH, _OPUS_TARGETS) if first == "en" else (first, _OPUS_TO_ENGLISH, _OPUS_SOURCES)
-    )
-    if "en" in (first, second) and other in renamed:
-        return f"Helsinki-NLP/opus-mt-{renamed[other]}"
-    if "en" in (first, second) and other in M2M_LANGUAGES and other not in plain:
-        return _M2M
-    return f"Helsinki-NLP/opus-mt-{first}-{second}"
+    if choice := listed_choice(source, target):
+        return choice
+    if first == "en" and second in _facts()["poor_targets"].split():
+        raise PoorModelError(
+            f"there is no default model for {language_name(second)}, since {_M2M} is known to translate it very "
+            "badly; name a model with --model, or use a language model with --draft-url and --draft-only"
+        )
+    if first == "en" and _is_in_m2m(second) and second not in _facts()["opus_targets"].split():
+        return Choice(_M2M)
+    if second == "en" and _is_in_m2m(first) and first not in _facts()["opus_sources"].split():
+        return Choice(_M2M)
+    return Choice(f"Helsinki-NLP/opus-mt-{_NAMES_IN_OPUS.get(first, first)}-{_NAMES_IN_OPUS.get(second, second)}")
+
+
+def listed_choice(source: str | None, target: str) -> Choice | None:
+    """A variant's own entry goes before its language's."""
+    if base_language(source or "en") == "en":
+        table, code = _facts()["from_english"], target
+    elif base_language(target) == "en":
+        table, code = _facts()["to_english"], source or ""
+    else:
+        return None
+    language = base_language(code)
+    for name in (standard_tag(code), f"{language}-{script_of(code)}", language):
+        if name in table:
+            return Choice(**table[name])
+    return None
+
+
+def is_own_pair(source: str | None, target: str) -> bool:
+    return listed_choice(source, target) == Choice(DEFAULT_MODEL)
 
 
 def listing(name: str) -> Listing:
-    if name == DEFAULT_MODEL:
-        return Listing(name, 240, "Apache-2.0, with the credits of its training text")
-    if name == _M2M:
-        return Listing(name, 1940, "MIT")
-    return Listing(name, 470, "CC-BY-4.0") if "tc-big" in name else Listing(name, 300, "Apache-2.0 or CC-BY-4.0")
+    facts = next(each for each in _facts()["models"] if fnmatchcase(name, each["names"]))
+    return Listing(name, facts["megabytes"], facts["licence"])
 
 
 def other_models(source: str, target: str) -> list[Listing]:
     """Those with hundreds of languages are listed for every pair."""
-    pair = [base_language(code) for code in (source, target)]
-    return [
-        *[Listing(_BASE_OF_DEFAULT, 240, "Apache-2.0")] * (pair[0] == "en" and pair[1] in _OWN_TARGETS),
-        *[listing(_M2M), Listing("facebook/m2m100_1.2B", 4960, "MIT")] * set(pair).issubset(M2M_LANGUAGES),
-        Listing("google/madlad400-3b-mt", 11_800, "Apache-2.0"),
-        Listing("facebook/nllb-200-distilled-600M", 2460, "CC-BY-NC-4.0: not for commercial use"),
-    ]
+    names = []
+    if is_own_pair(source, target):
+        names.append("google-t5/t5-small")
+    if _is_in_m2m(source) and _is_in_m2m(target):
+        names += [_M2M, "facebook/m2m100_1.2B"]
+    names += ["google/madlad400-3b-mt", "facebook/nllb-200-distilled-600M"]
+    return [listing(name) for name in names]
+
+
+def _is_in_m2m(code: str) -> bool:
+    return base_language(code) in map(base_language, M2M_LANGUAGES)

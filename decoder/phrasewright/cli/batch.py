@@ -7,12 +7,13 @@ from pathlib import Path
 
 from phrasewright.cli.connection import Connection
 from phrasewright.cli.options import add_translation_arguments, glossary_paths, policy_of
-from phrasewright.errors import InputError
+from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.files.memories.translated import read_memories
 from phrasewright.files.output import check_outputs, open_output, real
 from phrasewright.jobs.batch.job import BatchJob, BatchOptions
 from phrasewright.jobs.batch.tasks import Layout
 from phrasewright.jobs.review.page import ReviewPage
+from phrasewright.jobs.route import Route
 from phrasewright.language.codes import is_language_code
 
 
@@ -57,8 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
     wants_json = (arguments.report or "").lower().endswith(".json")
     review = ReviewPage() if arguments.report and not wants_json else None
     with Connection(arguments) as connection:
-        routes = {to: connection.route(to, len(languages) > 1) for to in languages}
-        memories = read_memories(arguments.memory, routes[languages[0]].source, languages)
+        routes, failures = _routes(connection, languages)
+        memories = read_memories(arguments.memory, next(iter(routes.values())).source, languages)
         job = BatchJob(
             layout,
             routes,
@@ -70,6 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
                 [*read, *map(Path, filter(None, [arguments.report]))],
             ),
         )
+        for to, error in failures.items():
+            job.report.error(arguments.inputs, to, f"{to}: {error}")
         job.run()
         if connection.drafter:
             job.report.drafts.update(connection.drafter.counts)
@@ -78,3 +81,17 @@ def run(arguments: argparse.Namespace) -> int:
         with open_output(arguments.report) as file:
             file.write((review or job.report).render())
     return 0 if job.report.is_ok else 1
+
+
+def _routes(connection: Connection, languages: list[str]) -> tuple[dict[str, Route], dict[str, PhrasewrightError]]:
+    """One language's failure is its own, unless all fail."""
+    routes = {}
+    failures = {}
+    for to in languages:
+        try:
+            routes[to] = connection.route(to, len(languages) > 1)
+        except PhrasewrightError as error:
+            failures[to] = error
+    if not routes:
+        raise failures[languages[0]]
+    return routes, failures

@@ -39,8 +39,10 @@ class _Way(NamedTuple):
 
 
 class Connection(ExitStack):
-    def __init__(self, arguments: argparse.Namespace) -> None:
+    def __init__(self, arguments: argparse.Namespace, fits_confidence: bool = False) -> None:
+        """With `fits_confidence`, the caller sees to a model that has none."""
         super().__init__()
+        self._fits_confidence = fits_confidence
         self._arguments = arguments
         self._loaded = self.enter_context(closing(LoadedModels(arguments.max_model_megabytes, self._open)))
         local = ["via", "triton", "pattern", "no_identifiers", "threads"] + ["device"] * (arguments.device != "cpu")
@@ -77,18 +79,21 @@ class Connection(ExitStack):
         glossary = self._glossary(source, request.to, is_one_of_several)
         # A bad language or setting fails before any input is awaited, and a warning that all would get is given once.
         probe = way.submit(Segment(""), glossary=None).result()
-        if arguments.min_confidence is not None and probe.confidence is None and not (self.drafter or way.has_drafts):
+        has_confidence = probe.confidence is not None
+        has_drafts = bool(self.drafter) or way.has_drafts
+        if arguments.min_confidence is not None and not (has_confidence or has_drafts or self._fits_confidence):
             raise InputError(f"the model gives no confidence for {to}; `phrasewright calibrate` fits one")
         notices = probe.warnings
         for notice in notices:
             log.warning("warning: %s", notice)
-        submit: Submit = partial(way.submit, glossary=glossary)
+        alone: Submit = partial(way.submit, glossary=glossary)
+        submit = alone
         identity = way.identity
         if self.drafter:
             submit = partial(self.drafter.submit, submit, replace(request, source=source), glossary=glossary)
             identity += self.drafter.settings.identity
-        has_drafts = bool(self.drafter) or way.has_drafts
-        return Route(source, request.to, once_each(submit), identity, glossary, notices, way.model, has_drafts)
+        route = Route(source, request.to, once_each(submit), identity, glossary, notices, way.model, has_drafts)
+        return replace(route, has_confidence=has_confidence, without_drafts=None if way.has_drafts else alone)
 
     def _of_drafts_alone(self, request: Request, is_one_of_several: bool) -> Route:
         assert self.drafter

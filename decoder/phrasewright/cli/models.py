@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from phrasewright.cache import cache_folder
-from phrasewright.catalog import default_model, listing, other_models
+from phrasewright.catalog import Listing, PoorModelError, default_choice, listing, other_models, score_source
 from phrasewright.language.codes import base_language
 from phrasewright.resolve import cached_bundle
 
@@ -34,17 +34,39 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list_pair(source: str, to: str) -> None:
-    rows = [(listing(default_model(source, to)), "default")]
+    legs = [(source, to, "default")]
     if "en" not in (base_language(source), base_language(to)):
-        rows = [(rows[0][0], "default, if it exists")]
-        rows += [
-            (listing(default_model(source, "en")), "or into English"),
-            (listing(default_model("en", to)), "and on"),
-        ]
-    rows += [(each, "") for each in other_models(source, to) if each != rows[0][0]]
-    for model, role in rows:
-        notes = ", ".join(filter(None, [role, "cached" * cached_bundle(model.name, "int8").exists()]))
-        print(f"{model.name:38}{model.megabytes:7,} MB  {model.licence}{f' ({notes})' if notes else ''}")
+        legs = [(source, to, "default, if it exists"), (source, "en", "or into English"), ("en", to, "and on")]
+    named = set()
+    has_score = False
+    for first, second, role in legs:
+        try:
+            choice = default_choice(first, second)
+        except PoorModelError as error:
+            print(f"Note: {error}.")
+            continue
+        notes = [role]
+        if choice.tag:
+            notes.append(f"tag {choice.tag}")
+        if choice.written_as:
+            notes.append(f"converted from {choice.written_as}")
+        if choice.chrf:
+            notes.append(f"chrF {choice.chrf}")
+            has_score = True
+        _print(listing(choice.model), notes)
+        named.add(choice.model)
+    for model in other_models(source, to):
+        if model.name not in named:
+            _print(model, [])
+    if has_score:
+        print(f"Score: {score_source()}.")
+
+
+def _print(model: Listing, notes: list[str]) -> None:
+    if cached_bundle(model.name, "int8").exists():
+        notes = [*notes, "cached"]
+    remark = f" ({', '.join(notes)})" if notes else ""
+    print(f"{model.name:44} {model.megabytes:6,} MB  {model.licence}{remark}")
 
 
 def _megabytes(folder: Path) -> int:

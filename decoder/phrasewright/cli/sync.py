@@ -90,7 +90,7 @@ def _options(arguments: argparse.Namespace) -> SyncOptions:
 
 def _sync(root: Path, config: Config, arguments: argparse.Namespace, report: Report) -> None:
     options = _options(arguments)
-    with alone_in(root), Connection(arguments) as connection:
+    with alone_in(root), Connection(arguments, fits_confidence=True) as connection:
         project = Project(root, config, options, report)
         files = [path for each in project.pairings for path in (each.source, each.target)]
         inputs = [*files, CONFIG_NAME, LOCK_NAME, config.glossary, *config.memory, *arguments.review]

@@ -14,7 +14,7 @@ from phrasewright.running.journey import flagged_if_long
 from phrasewright.running.passage import check_segment
 from phrasewright.text.codes import SIGN
 from phrasewright.text.direction import Languages
-from phrasewright.text.messages.message import Recast
+from phrasewright.text.messages.message import BranchText
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary
@@ -69,7 +69,7 @@ class Asking:
             text = whole.text
         return flagged_if_long(segment, Translation(text, 0, (), (), draft="kept", draft_tokens=self.tokens))
 
-    async def _form(self, whole: Segment, branch: Recast) -> Translation:
+    async def _form(self, whole: Segment, branch: BranchText) -> Translation:
         """One branch of a message. A bare # is no variable outside its plural, so it is sent as one."""
         spelled = {sign: "{count}" if code.written == "#" else code.written for sign, code in branch.codes.items()}
         text = SIGN.sub(lambda sign: spelled[sign[0]], branch.segment.text)

@@ -20,6 +20,8 @@ class Route:
     notices: Sequence[str] = ()  # warnings that every translation has
     model: str = ""  # routes that share one can take turns without loading another
     has_drafts: bool = False  # so a string's key, note and neighbours count
+    has_confidence: bool = True
+    without_drafts: Submit | None = None  # to the model alone, unless a server would fetch drafts
 
     def with_glossary_first(self, segment: Segment) -> Segment:
         """A name that we have only found in the files yields to the glossary's entry for it."""

@@ -9,12 +9,15 @@ from babel import Locale
 from pydantic import BaseModel
 
 from phrasewright.errors import InputError
-from phrasewright_client.request import split_formality
+from phrasewright_client.request import split_formality, with_script_subtag
 
 # For a checkpoint that does not name its language, or names a group. It fits any language that is asked for.
 ANY_LANGUAGE = "und"
 
-_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}")
+_CODE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}(?i:@latin|@cyrillic)?")
+_PRESENT_CODES = {"iw": "he", "in": "id", "ji": "yi", "no": "nb", "tl": "fil"}
+# Each language whose file converts between its scripts.
+CONVERTIBLE = {"zh": ("Hans", "Hant"), "sr": ("Cyrl", "Latn")}
 _NAMED_IN = ("en", "de", "fr", "ro", "es", "it", "pt", "nl")  # the languages of headers that are understood
 
 
@@ -30,7 +33,23 @@ class LanguagePair(BaseModel, frozen=True):
 
 
 def base_language(code: str) -> str:
-    return code.strip().replace("_", "-").replace("@", "-").split("-")[0].lower()
+    """Under its present code: `iw_IL` is `he`, and `no` is `nb`."""
+    language = code.strip().replace("_", "-").replace("@", "-").split("-")[0].lower()
+    return _PRESENT_CODES.get(language, language)
+
+
+@lru_cache(maxsize=1024)
+def script_of(code: str) -> str:
+    """The one that the code names, or else the usual one."""
+    try:
+        return langcodes.get(with_script_subtag(split_formality(code.strip())[0])).maximize().script or ""
+    except ValueError:
+        return ""
+
+
+def named_script(code: str) -> str:
+    """Empty for a bare language, whose text may be in any of its scripts."""
+    return "" if code.isalpha() else script_of(code)
 
 
 def is_language_code(code: str) -> bool:
@@ -41,7 +60,7 @@ def is_language_code(code: str) -> bool:
 def standard_tag(code: str) -> str:
     """`deu` is `de`, and `cmn_Hant` is `zh-Hant`."""
     try:
-        return langcodes.standardize_tag(code.strip(), macro=True)
+        return langcodes.standardize_tag(with_script_subtag(code.strip()), macro=True)
     except ValueError:
         return code.strip().lower()
 
@@ -49,6 +68,7 @@ def standard_tag(code: str) -> str:
 def fitting_pairs(pairs: Sequence[LanguagePair], source: str | None, target: str) -> list[LanguagePair]:
     """The closest variant of the target comes first. ANY_LANGUAGE is replaced by the target asked for."""
     found = [pair for pair in pairs if _fits(pair.target, target) and (not source or _fits(pair.source, source))]
+    found = [pair for pair in found if _can_write(pair.target, target)]
     if len(found) > 1:
         found.sort(key=lambda pair: distance(target, pair.target))
     return [
@@ -77,7 +97,7 @@ def likely_source(languages: Sequence[tuple[str, str]], to: str | None = None) -
 
 def relabelled(label: str, to: str) -> str:
     """A file's label, such as de-AT, stays if only its language was asked for."""
-    return label if base_language(label) == to.lower() else to
+    return label if to.isalpha() and base_language(label) == base_language(to) else to
 
 
 def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
@@ -103,7 +123,7 @@ def language_named(name: str) -> str:
     """The code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
     english = Locale("en")
     if re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z0-9]{2,4}){0,2}", name):
-        return standard_tag(name) if base_language(name) in english.languages else ""
+        return standard_tag(name) if name[:2].lower() in english.languages else ""
     language, _, detail = (part.strip(" )").lower() for part in name.partition("("))
     names = _language_names()
     regions = {each.lower(): code for code, each in english.territories.items()}
@@ -156,11 +176,22 @@ def _fits(offered: str, asked: str) -> bool:
     return is_language_code(asked) and base_language(offered) in (ANY_LANGUAGE, base_language(standard_tag(asked)))
 
 
+def _can_write(offered: str, asked: str) -> bool:
+    """In the script that is asked for, by itself or once it is converted."""
+    language = base_language(standard_tag(asked))
+    own = script_of(language if offered == ANY_LANGUAGE else offered)
+    wanted = script_of(asked)
+    return not own or not wanted or own == wanted or {own, wanted} <= set(CONVERTIBLE.get(language, ()))
+
+
 def distance(asked: str, offered: str) -> tuple[int, ...]:
-    """Among equals, a script goes before the bare language, which is rare in such models' training text."""
+    """Among equals, another region goes last. A script goes before the bare language, which is rare in training."""
     try:
+        wanted = langcodes.get(with_script_subtag(asked))
         tag = langcodes.get(offered)
+        is_other_region = bool(tag.territory) and tag.territory != wanted.territory
         is_other = offered != standard_tag(asked)
-        return offered == ANY_LANGUAGE, langcodes.tag_distance(asked, tag), not tag.script, is_other
+        far = langcodes.tag_distance(wanted, tag)
+        return offered == ANY_LANGUAGE, far, is_other_region, not tag.script, is_other
     except ValueError:
         return (offered == ANY_LANGUAGE,)

@@ -45,6 +45,10 @@ def _with_umlaut(noun: str) -> str:
 
 
 class _German(Language):
+    def respelled(self, text: str, variant: str) -> str:
+        is_swiss = regex.fullmatch(r"(?i)de[-_](?:CH|LI)(?:[-_@]\w+)?", variant)
+        return text.replace("ß", "ss") if is_swiss else text
+
     def changed_stems(self, word: str) -> Iterator[str]:
         if stem := self.verb_stem(word):
             particle, prefix, root = _verb_parts(stem)
@@ -118,7 +122,6 @@ def _conjugated(stem: str, inflection: Inflection) -> Iterator[str]:
 
 
 GERMAN = _German(
-    quotes="„“",
     formal=r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)\b",
     informal=r"(?i)\b(?:du|dich|dir|dein(?:e[mnrs]?)?)\b",
     perhaps_formal=r"\b(?:Sie|Ihnen|Ihre?[mnrs]?)\b",  # at a sentence's start, it may be "she" or "they"

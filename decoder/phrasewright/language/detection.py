@@ -11,6 +11,7 @@ _CODES = re.compile(r"<[^<>]*>|\{[^{}]*\}|%\w|&\w+;|\S+://\S+")
 _MOST_WORDS_OF_A_LABEL = 4
 # Each list takes about a second to load, so only those of the usual sources are asked.
 _WITH_LISTS = ("en", "de", "fr", "ro", "es", "it", "pt", "nl")
+_SURE = 0.6
 _KNOWN_WORD = 8.0  # what a listed word adds to a language's log-probability
 
 
@@ -28,3 +29,9 @@ def detect(text: str, among: Collection[str] = ()) -> tuple[str, float]:
             scores[language] += _KNOWN_WORD * known
     best = max(scores, key=scores.__getitem__)
     return best, 1 / sum(math.exp(score - scores[best]) for score in scores.values())
+
+
+def language_if_sure(text: str, assumed: str) -> str:
+    """For an answer that has no place for doubt."""
+    language, probability = detect(text)
+    return language if probability >= _SURE else assumed

@@ -5,6 +5,7 @@ from functools import lru_cache
 from babel import Locale, UnknownLocaleError, dates, numbers
 
 from phrasewright.language.codes import base_language
+from phrasewright_client.request import with_script_subtag
 
 _STRFTIME = {"y": "%Y", "yy": "%y", "M": "%-m", "MM": "%m", "MMM": "%b", "MMMM": "%B", "d": "%-d", "dd": "%d"}
 _STRFTIME |= {"H": "%-H", "HH": "%H", "h": "%-I", "hh": "%I", "mm": "%M", "ss": "%S", "a": "%p", "B": "%p"}
@@ -12,7 +13,7 @@ _STRFTIME |= {"H": "%-H", "HH": "%H", "h": "%-I", "hh": "%I", "mm": "%M", "ss": 
 
 @lru_cache(maxsize=256)
 def cldr_locale(language: str) -> Locale | None:
-    for name in (language.replace("-", "_"), base_language(language)):
+    for name in (with_script_subtag(language).replace("-", "_"), base_language(language)):
         try:
             return Locale.parse(name)
         except (UnknownLocaleError, ValueError):

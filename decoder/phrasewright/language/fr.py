@@ -29,7 +29,6 @@ class _French(Language):
 
 
 FRENCH = _French(
-    quotes="«»",
     spaced_marks=":;!?»",
     negation=r"(?i)\b(?:(?P<none>aucune?|rien)|pas|jamais|sans|non|ni|ne)\b|\bn['’]",
     implied_negation=r"(?i)\b(?:in|im|il|ir|dés|dé)\w{4}|\b(?:éch[eo]|erreur|vide|manqu|interdi)",

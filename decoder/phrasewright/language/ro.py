@@ -3,7 +3,6 @@
 from phrasewright.language.rules import Language
 
 ROMANIAN = Language(
-    quotes="„”",
     negation=r"(?i)\b(?:(?P<none>nici ?(?:un|o)\w*|nimic)|nu|niciodată|fără|nici)\b|\bn-",
     implied_negation=r"(?i)\b(?:ne|in|im|dez)\w{4}|\b(?:e[șş]u|e[șş]ec|eroare|lips|interzis|go[al])",
     ordinals=("#-ul", "al #-lea"),

@@ -10,6 +10,8 @@ import regex
 Inflection = Literal["plural", "past", "progressive"]
 
 SHORTEST_STEM = 3
+# In the patterns of `typesetting`, it stands for a variable or anything else that is copied.
+COPIED = "\ufffc"
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -19,9 +21,13 @@ def word_set(text: str) -> frozenset[str]:
 @dataclass(frozen=True)
 class Language:
     # Writing.
-    quotes: str = ""  # opening and closing
+    quotes: str = ""  # opening and closing; by default, CLDR's
     spaced_marks: str = ""  # those that a no-break space sets apart from their word
     marks: Mapping[str, str] = field(default_factory=dict)  # its own forms of ASCII's punctuation
+    typesetting: tuple[tuple[str, str], ...] = ()  # patterns and replacements that mend what a model writes
+    rejects_straight_quotes: bool = False
+    appends_accelerator: bool = False  # in brackets, since its letters are on no key
+    subtitle_width: int = 42  # of a line, in which a wide character counts twice
     ordinals: tuple[str, str] = ("", "")  # for 1 and for other numbers, around a number sign
     ordinals_take_a_stop: bool = False
     has_title_case: bool = False
@@ -50,6 +56,17 @@ class Language:
     infinitive: str = ""  # a pattern whose group is the stem
     plurals: tuple[tuple[str, str], ...] = ()  # patterns and replacements, of which the first that matches applies
     compounds: bool = False
+
+    def upper(self, text: str) -> str:
+        return text.upper()
+
+    def in_script(self, text: str, variant: str, source: str) -> str:
+        """For a language with two scripts. `source` is the text that was translated."""
+        return text
+
+    def respelled(self, text: str, variant: str) -> str:
+        """As this variant of the language spells it."""
+        return text
 
     def quoted(self, text: str) -> str:
         opening, closing = self.quotes[0], self.quotes[1]

@@ -13,7 +13,7 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 # Thai and its neighbours put spaces between clauses; Chinese and Japanese have no use for them.
 _NEEDS_NO_SPACE = regex.compile(rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{WIDE_PUNCTUATION}]")
 _MIXED = {"Jpan": ["Han", "Hiragana", "Katakana"], "Kore": ["Hangul"], "Hans": ["Han"], "Hant": ["Han"]}
-_TO_ASCII = str.maketrans("。．।۔։።！？؟：；؛，、،", "......!??:;;,,,")
+_TO_ASCII = str.maketrans("。．।۔։።！？؟：；؛，、،（）", "......!??:;;,,,()")
 
 
 def is_unspaced(character: str) -> bool:

@@ -18,7 +18,6 @@ from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright.text.write.render import render
-from phrasewright.text.write.typography import typeset
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Markup, Segment, Translation
 
@@ -78,7 +77,7 @@ class Passage:
     def write(self, searched: Sequence[Sentence]) -> Translation | str:
         """Or what is wrong with it."""
         remaining = iter(searched)
-        translations = [typeset(render(part.with_sentences(remaining)), self._variant) for part in self._parts]
+        translations = [render(part.with_sentences(remaining), self._variant) for part in self._parts]
         whole = self._message.assemble(translations)
         if isinstance(whole, str):
             return whole

@@ -46,6 +46,9 @@ class Vocabulary:
         self._starts_word = [not _is_word_character(piece[:1]) for piece in pieces]
         self._is_attached = [_is_mark(piece[:1]) for piece in pieces]
         self._ends_word = [not _is_word_character(piece[-1:]) for piece in pieces]
+        # Chinese and Japanese have no space after a comma or a colon.
+        has_no_spaces = sum(is_unspaced(piece[-1:] or " ") for piece in pieces) > len(pieces) // 20
+        self._needs_space_after = frozenset() if has_no_spaces else _CLOSING_PUNCTUATION
 
     def starting_with(self, token: int) -> "Vocabulary":
         other = copy(self)
@@ -62,7 +65,7 @@ class Vocabulary:
         if not self.word_edge(previous, token):
             return False
         before = self.pieces[previous]
-        return self._starts_word[token] or (before != "" and before[-1] not in _CLOSING_PUNCTUATION)
+        return self._starts_word[token] or (before != "" and before[-1] not in self._needs_space_after)
 
     def text(self, tokens: Sequence[int]) -> str:
         return "".join([self.pieces[token] for token in tokens]).replace(SPACE, " ")

@@ -71,7 +71,7 @@ class Offer:
 
     def _to_a_model(self, request: Request, source: str) -> Routed:
         *through, last = find_route(self._models, replace(request, source=source or None))
-        pair = last.bundle.pair(last.request.source, request.to)
+        pair = last.bundle.pair(last.request.source, last.request.to)
         if not through and pair.source != ANY_LANGUAGE:
             source = pair.source
         checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None, variant=request.to)

@@ -44,7 +44,7 @@ class Atom:
     targets: tuple[str, ...] = ()  # texts to choose from; with none, a FIXED atom is copied
     base_targets: tuple[str, ...] = ()  # of a term that may inflect, as the glossary has them
     inflection: Inflection | None = None  # how its source word differs from the entry
-    quoted: str = ""  # a copy to write instead, in the target language's quotation marks
+    quoted: str = ""  # a variable, to be written in the target language's quotation marks
     positional: bool = False  # filled by position, so it keeps its order among its like
     is_markup: bool = False
     is_half: bool = False  # an opening or closing tag that cannot be treated as one of a pair

@@ -2,19 +2,21 @@
 
 from itertools import pairwise
 
+from phrasewright.language.rules import Language
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.subwords import Subwords
 
+_ANY_LANGUAGE = Language()
 _LONGEST_ACRONYM = 4
 _LONGEST_MINOR_WORD = 4  # title case leaves words such as "from" in lower case
 
 
-def capitalized(text: str) -> str:
+def capitalized(text: str, language: Language = _ANY_LANGUAGE) -> str:
     """Only the first letter changes, and not in a name such as "iPhone"."""
     word = text.lstrip()
     if not word[:1].islower() or word[1:2].isupper():
         return text
-    return text.removesuffix(word) + word[0].upper() + word[1:]
+    return text.removesuffix(word) + language.upper(word[0]) + word[1:]
 
 
 def is_all_caps(atoms: list[Atom], subwords: Subwords) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.errors import ModelError
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import base_language, named_script
 from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.lexicon import Lexicon
 from phrasewright.text.phrase_table import PhraseTable
@@ -31,6 +31,7 @@ class Direction(Languages):
     table_only: bool = False
     controls: Mapping[str, int] = field(default_factory=dict)
     confidence: Sequence[float] = ()
+    target_script: str = ""  # if the model is known to write only that one
 
     @property
     def formality(self) -> Formality:
@@ -91,6 +92,7 @@ class Directions:
             options == "table",
             pair.controls,
             pair.confidence if options == "model" else (),
+            named_script(pair.target),
         )
 
     def _load(self, lexicon_name: str | None) -> tuple[Vocabulary, str]:

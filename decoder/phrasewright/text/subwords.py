@@ -15,6 +15,8 @@ from phrasewright.search.vocabulary import SPACE, UNKNOWN
 
 # A private-use character, which no vocabulary holds. Text encoded after it is glued to what came before.
 _GLUE = "\ue000"
+# Normalization writes these vowels of Thai and Lao as two signs, which loses nothing.
+_TAKEN_APART = {"\u0e33": "\u0e4d\u0e32", "\u0eb3": "\u0ecd\u0eb2"}
 _CONTROL = re.compile(r"</?s>|<pad>|<eo[cpd]>|<c\d+\.\d+>|>>\w+<<")
 
 
@@ -52,7 +54,8 @@ class Subwords:
         return tuple(self._ids.get(piece, self._unknown) for piece in self._model.encode(text, out_type=str))
 
     def _check_character(self, character: str) -> bool:
-        return "".join(self.pieces[token] for token in self._encode(character)) == SPACE + character != SPACE + UNKNOWN
+        spelled = "".join(self.pieces[token] for token in self._encode(character))
+        return character != UNKNOWN and spelled in (SPACE + character, SPACE + _TAKEN_APART.get(character, character))
 
     def carries(self, text: str) -> bool:
         return all(map(self._carries_character, text))

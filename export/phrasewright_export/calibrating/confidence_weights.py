@@ -1,7 +1,6 @@
 """Fits the chance that a translation is close to a professional's, on text that the model was not trained on."""
 
 import logging
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -14,10 +13,10 @@ from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import base_language
+from phrasewright.running.fitting import CLOSE, LEAST_OF_EACH, logistic_weights
 from phrasewright.running.journey import Leg, with_evidence
 from phrasewright.running.models.pipeline import Pipeline
 from phrasewright.running.scheduling.driver import drive
-from phrasewright.search.protocol import Floats
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Segment
 from phrasewright_export.families.calibration import Calibration
@@ -26,11 +25,7 @@ from phrasewright_export.graphs.writer import write_bundle
 
 log = logging.getLogger("phrasewright")
 
-CLOSE = 80  # chrF
-
-_LEAST_OF_EACH = 30  # translations that are close, and that are not
 _LONGEST_SIDE = 400
-_RIDGE, _STEPS = 2.0, 25
 
 
 def fit_confidence(
@@ -48,24 +43,9 @@ def fit_confidence(
                 is_close.append(score(judged[0].text, [reference]).score >= CLOSE)
     language, weights = base_language(corpus.target), dict(calibration.confidence)
     weights.pop(language, None)
-    if min(sum(is_close), len(is_close) - sum(is_close)) < _LEAST_OF_EACH:
+    if min(sum(is_close), len(is_close) - sum(is_close)) < LEAST_OF_EACH:
         message = "warning: no confidence is fitted: %d of %d translations are close, and %d of each kind are needed"
-        log.warning(message, sum(is_close), len(is_close), _LEAST_OF_EACH)
+        log.warning(message, sum(is_close), len(is_close), LEAST_OF_EACH)
     else:
         weights[language] = logistic_weights(np.array(rows), is_close)
     return calibration.model_copy(update={"confidence": weights})
-
-
-def logistic_weights(rows: Floats, labels: Sequence[bool]) -> list[float]:
-    """Newton's method on standardized columns. The first column is the constant."""
-    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
-    mean[0], spread[0] = 0, 1
-    scaled, weights = (rows - mean) / spread, np.zeros(rows.shape[1])
-    ridge = np.diag([1e-6, *[_RIDGE] * (len(weights) - 1)])
-    for _ in range(_STEPS):
-        chances = 1 / (1 + np.exp(-scaled @ weights))
-        curvature = scaled.T @ (scaled * (chances * (1 - chances))[:, None]) + ridge
-        weights += np.linalg.solve(curvature, scaled.T @ (np.array(labels) - chances) - ridge @ weights)
-    weights /= spread
-    weights[0] -= weights @ mean
-    return [round(float(weight), 5) for weight in weights]

@@ -21,7 +21,7 @@ from phrasewright_export.families.weights import (
 )
 
 _OWN_TAGS = {"pob": "pt-BR"}
-_OPUS_NAME = re.compile(r"opus-mt-(?:tc-(?:big|base)-)?([A-Za-z_]+)-([A-Za-z_]+)")
+_OPUS_NAME = re.compile(r"opus-mt-(?:tc-(?:bible-)?(?:big|base)-)?([A-Za-z_]+)-([A-Za-z_]+)")
 
 
 def describe(folder: Path, config: dict[str, Any], tensors: dict[str, Floats], digest: str) -> Checkpoint:
@@ -82,6 +82,8 @@ def _languages(folder: Path, settings: dict[str, Any]) -> list[LanguagePair]:
 
 def _tags(codes: str) -> list[str]:
     """A three-letter code with no two-letter form may name a whole family, as `roa` and `mul` do."""
+    if re.fullmatch(r"[a-z]{3}(?:_[a-z]{3})+", codes):  # a model's name joins them so, as in deu_eng_fra
+        codes = codes.replace("_", "+")
     tags = [standard_tag(code) if is_language_code(code) else ANY_LANGUAGE for code in codes.split("+")]
     return tags if len(tags) > 1 or len(base_language(tags[0])) == 2 else [ANY_LANGUAGE]
 

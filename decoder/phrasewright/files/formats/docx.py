@@ -13,9 +13,11 @@ from functools import partial
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
+from phrasewright.files.formats.docx_direction import left_to_right, right_to_left, with_complex_script_formats
 from phrasewright.files.formats.docx_paragraph import Paragraph
-from phrasewright.files.formats.xml_file import XmlFile
-from phrasewright.language.codes import base_language, with_region
+from phrasewright.files.formats.xml_file import XmlFile, with_attributes
+from phrasewright.language.codes import base_language, script_of, with_region
+from phrasewright.language.table import is_right_to_left
 from phrasewright.text.edits import Edit, Span, edited
 from phrasewright_client.segments import Segment
 
@@ -26,7 +28,7 @@ MAX_TAGS = 1_000_000
 _TEXT_PART = re.compile(r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml")
 _WITH_LANGUAGE = ("word/styles.xml", "word/settings.xml")
 _BYTES_A_TAG = 250  # of memory, once it is parsed
-_LANGUAGE = re.compile(rb'(<\w+:(?:lang|themeFontLang)\b[^>]*?\s\w+:val=")([\w-]+)')
+_LANGUAGE = re.compile(rb'<(\w+:(?:lang|themeFontLang))\b[^>]*?\s\w+:val="([\w-]+)[^>]*>')
 
 
 class Docx(Document):
@@ -82,15 +84,29 @@ class Docx(Document):
         return output.getvalue()
 
     def _written(self, name: str, original: zipfile.ZipFile, outcomes: Sequence[Outcome]) -> bytes:
-        if name not in self._parts:
-            return _LANGUAGE.sub(self._relabelled, original.read(name))
-        file, paragraphs, first = self._parts[name]
-        return _LANGUAGE.sub(self._relabelled, _part(file, paragraphs, outcomes[first : first + len(paragraphs)]))
+        if name in self._parts:
+            file, paragraphs, first = self._parts[name]
+            data = _part(file, paragraphs, outcomes[first : first + len(paragraphs)])
+        else:
+            data = original.read(name)
+        data = _LANGUAGE.sub(self._relabelled, data)
+        if is_right_to_left(self.purpose.to):
+            return with_complex_script_formats(right_to_left(data) if name in self._parts else data)
+        return left_to_right(data) if is_right_to_left(self.purpose.source) else data
 
     def _relabelled(self, mark: re.Match[bytes]) -> bytes:
         """Or Word would check the spelling in the source language."""
-        is_source = base_language(mark[2].decode()) == base_language(self.purpose.source)
-        return mark[1] + with_region(self.purpose.to).encode() if is_source else mark[0]
+        if base_language(mark[2].decode()) != base_language(self.purpose.source):
+            return mark[0]
+        to = self.purpose.to
+        # Word keeps a language for each of three groups of scripts.
+        group = "val"
+        if is_right_to_left(to) or script_of(to) in ("Thai", "Deva"):
+            group = "bidi"
+        elif script_of(to) in ("Jpan", "Kore", "Hans", "Hant"):
+            group = "eastAsia"
+        prefix = mark[1].decode().partition(":")[0]
+        return with_attributes(mark[0].decode(), {f"{prefix}:{group}": with_region(to)}).encode()
 
 
 @contextmanager

@@ -7,18 +7,16 @@ from functools import partial
 
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.resource import Resource
+from phrasewright.files.formats.subtitle_lines import CODE, joined, wrapped
 from phrasewright.text.edits import Span
 from phrasewright_client.segments import Segment
 
 _BLOCK = re.compile(r"(?:[^\S\r\n]*+\S[^\r\n]*+(?:\r\n?|\n|\Z))++")
 _TIME = r"(?:\d++:)?\d\d?:\d\d?[,.:]\d{1,3}"
 _TIMING = re.compile(rf"[^\S\r\n]*+{_TIME}\s*+-->\s*+{_TIME}[^\r\n]*+\s*+")
-_CODE = r"</?[A-Za-z][^<>\r\n]{0,200}+>|\{\\[^{}]{0,200}+\}"
-_SPEAKER = re.compile(rf"[\r\n]++(?=(?:{_CODE})*+\s?[-–—]|<v[ .])")
+_SPEAKER = re.compile(rf"[\r\n]++(?=(?:{CODE})*+\s?[-–—]|<v[ .])")
 _LEAD = re.compile(r"(?:\{\\[^{}]*+\}|\s)*+")
 _KEPT = re.compile(rf"<{_TIME}>|\{{\\[^{{}}]{{0,200}}+\}}")
-_WORD = re.compile(rf"(?:{_CODE}|\S)+")
-_WIDTH = 42  # characters that a line usually has at most
 
 
 class SubRip(Resource):
@@ -54,9 +52,9 @@ class SubRip(Resource):
     def _add_speech(self, span: Span) -> None:
         start = _LEAD.match(self.text, *span).end()  # type: ignore[union-attr]
         lines = [line.strip() for line in self.text[start : span[1]].splitlines()]
-        text = self.as_html(" ".join(lines))
+        text = self.as_html(joined(lines))
         segment = Segment(text, "html", protected=[match.span() for match in _KEPT.finditer(text)])
-        may_grow = not self.text[span[1] : span[1] + 3].strip() and not re.match(rf"(?:{_CODE})*[-–—]", text)
+        may_grow = not self.text[span[1] : span[1] + 3].strip() and not re.match(rf"(?:{CODE})*[-–—]", text)
         self.add(
             Unit(segment, self.line_at(start), syntax="plain"),
             (start, span[1]),
@@ -71,18 +69,7 @@ class SubRip(Resource):
         return html.unescape(text).replace("-->", "->")
 
     def _written(self, lines: int, may_grow: bool, text: str) -> str:
-        """Lines of about equal length."""
-        words = _WORD.findall(self.from_html(text))
-        lengths = [len(re.sub(_CODE, "", word)) + 1 for word in words]
-        total = sum(lengths)
-        lines = 2 if lines == 1 and may_grow and total > _WIDTH else lines
-        rows, done = [list[str]()], 0
-        for word, length in zip(words, lengths, strict=True):
-            if rows[-1] and done + length / 2 > len(rows) * total / lines and word[0] not in "-–—?!:;»":
-                rows.append([])
-            rows[-1].append(word)
-            done += length
-        return self.newline.join(" ".join(row) for row in rows)
+        return self.newline.join(wrapped(self.from_html(text), lines, may_grow, self.purpose.to))
 
 
 class WebVtt(SubRip):

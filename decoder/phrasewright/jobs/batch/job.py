@@ -72,7 +72,10 @@ class BatchJob:
     def _by_model(self, tasks: Callable[[], Iterator[Task | Unusable]]) -> Iterator[Task | Unusable]:
         for number, model in enumerate(dict.fromkeys(route.model for route in self._routes.values())):
             for task in tasks():
-                if self._routes[task.to].model == model if isinstance(task, Task) else not number:
+                if isinstance(task, Unusable):
+                    if number == 0:
+                        yield task
+                elif task.to in self._routes and self._routes[task.to].model == model:
                     yield task
 
     @contextmanager

@@ -50,6 +50,7 @@ class ReviewPage:
     """It keeps the most doubtful rows, so its memory is bounded."""
 
     def __init__(self) -> None:
+        self.only_ranked: set[str] = set()  # languages whose confidence is no probability
         self._items: list[_Item] = []
         self._count = 0
         self._targets: dict[tuple[str, str, object], set[str]] = defaultdict(set)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from phrasewright.catalog import DEFAULT_MODEL, default_model
+from phrasewright.catalog import is_own_pair
 from phrasewright.jobs.sync.discovery import Discovery
 from phrasewright.jobs.sync.pairings import LANGUAGE_FIELD
 from phrasewright.jobs.sync.patterns import compiled
@@ -39,7 +39,7 @@ def targets_for(asked: Sequence[str], languages: Sequence[str], source: str) -> 
     if asked:
         return list(dict.fromkeys(_as_the_project_has_it(code, languages) for code in asked))
     # Any other language means a download, which is for the user to choose.
-    own = [to for to in languages if default_model(source, split_formality(to)[0]) == DEFAULT_MODEL]
+    own = [to for to in languages if is_own_pair(source, split_formality(to)[0])]
     return own or list(languages) or ["fr" if base_language(source) == "de" else "de"]
 
 

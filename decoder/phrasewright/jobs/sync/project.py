@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from phrasewright.cache import cache_folder
-from phrasewright.errors import InputError, placed
+from phrasewright.errors import InputError, PhrasewrightError, placed
 from phrasewright.files.formats.document import Target, Unit
 from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
@@ -97,32 +98,47 @@ class Project:
         """Tells what is out of date, and writes nothing. Gives the number of strings that are to be translated."""
         waiting = 0
         for to in self.languages():
-            planned = self.plan(to)
-            for plan in planned.files:
-                for finding in reporting.planned(plan, self._options.min_confidence):
-                    self._report.tell(finding)
-                if self._may_change(plan):
-                    waiting += len(PlanWork(plan, Policy()))
-            for orphan in planned.orphans:
-                self._report.tell(reporting.orphaned(orphan, to))
+            with self._failing_alone(to):
+                waiting += self._check_language(to)
         self._tell_what_was_not_done()
+        return waiting
+
+    def _check_language(self, to: str) -> int:
+        waiting = 0
+        planned = self.plan(to)
+        for plan in planned.files:
+            for finding in reporting.planned(plan, self._options.min_confidence):
+                self._report.tell(finding)
+            if self._may_change(plan):
+                waiting += len(PlanWork(plan, Policy()))
+        for orphan in planned.orphans:
+            self._report.tell(reporting.orphaned(orphan, to))
         return waiting
 
     def sync(self, open_route: OpenRoute) -> None:
         executor = Executor(self._root, self._lock, self._report)
         for to in self.languages():
-            planned = self.plan(to)
-            works, notices = self._translated(
-                [plan for plan in planned.files if self._may_change(plan)], to, open_route
-            )
-            changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
-            done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
-            for work in works:
-                if id(work.plan) in done:
-                    self._tell(work, changes[id(work.plan)], notices)
-            self._see_to_orphans(planned, executor)
+            with self._failing_alone(to):
+                self._sync_language(to, open_route, executor)
         self._lock.save()
         self._tell_what_was_not_done()
+
+    def _sync_language(self, to: str, open_route: OpenRoute, executor: Executor) -> None:
+        planned = self.plan(to)
+        works, notices = self._translated([plan for plan in planned.files if self._may_change(plan)], to, open_route)
+        changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
+        done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
+        for work in works:
+            if id(work.plan) in done:
+                self._tell(work, changes[id(work.plan)], notices)
+        self._see_to_orphans(planned, executor)
+
+    @contextmanager
+    def _failing_alone(self, to: str) -> Iterator[None]:
+        try:
+            yield
+        except PhrasewrightError as error:
+            self._report.tell(Finding("", to, "failed", message=f"{to}: {error}"))
 
     def _tell_what_was_not_done(self) -> None:
         for failure in self._instructor.failures():
@@ -165,6 +181,12 @@ class Project:
             own.add(unit)
         works = [PlanWork(plan, policy, own, suggests) for plan in plans]
         route = open_route(to, self._formality(to, plans))
+        if not route.has_confidence:
+            from phrasewright.jobs.sync.confidence import with_confidence  # slow to import
+
+            route, is_probability = with_confidence(route, list(by_people(plans)), self._cache())
+            if self._options.review and not is_probability:
+                self._options.review.only_ranked.add(to)
         with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
             runner = Runner(lambda *_: progress.update())
             for work in works:
@@ -190,9 +212,12 @@ class Project:
         pairs = [(unit.segment.text, unit.existing or "") for unit in by_people(plans)]
         return as_translators_keep_them(marked, pairs, self._config.source) | set(self._config.keep)
 
+    def _cache(self) -> Path:
+        return cache_folder() / "sync" / digest(os.fsencode(self._root.resolve()))
+
     def _journal(self, plan: FilePlan) -> Journal:
         """Drafts cost money, so they outlive a run that is killed. The project's folder is no place for them."""
-        folder = cache_folder() / "sync" / digest(os.fsencode(self._root.resolve()))
+        folder = self._cache()
         (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         return Journal(folder, Path(plan.pair.pairing.to, plan.pair.name))
 

@@ -13,6 +13,7 @@ from babel import Locale
 from phrasewright.files.formats.document import Unit
 from phrasewright.language.formats import cldr_locale
 from phrasewright.language.locale_names import code_of
+from phrasewright.language.table import rules_of
 from phrasewright.text.casing import capitalized
 
 _NEAR = 4  # strings on each side
@@ -87,8 +88,8 @@ def known_translation(units: Sequence[Unit], index: int, source: str, to: str) -
     if not name or re.search(r"[&<]", name):
         return None
     if text.isupper():
-        return name.upper()
-    return capitalized(name) if text[0].isupper() and not is_for_dates else name
+        return rules_of(to).upper(name)
+    return capitalized(name, rules_of(to)) if text[0].isupper() and not is_for_dates else name
 
 
 def _fitting(unit: Unit, near: Sequence[Unit], source: str) -> Iterator[tuple[int, _Vocabulary]]:

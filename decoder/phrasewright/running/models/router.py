@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from phrasewright.bundle import Bundle
+from phrasewright.catalog import listed_choice
 from phrasewright.errors import InputError, PhrasewrightError, UnknownNameError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language, distance
 from phrasewright.running.models.pipeline import search_settings
@@ -37,11 +38,20 @@ class Stop(NamedTuple):
 
 def find_route(models: Models, request: Request, via: str | None = None) -> list[Stop]:
     """One stop, or two. `via` names the model into English. A request that the models cannot serve is refused."""
-    stops = _stops(models, request, via)
+    stops = [_in_its_best_script(stop) for stop in _stops(models, request, via)]
     for stop in stops:
         stop.bundle.pair(stop.request.source, stop.request.to)
         search_settings(stop.bundle, stop.request)
     return stops
+
+
+def _in_its_best_script(stop: Stop) -> Stop:
+    """A model may write another script of the language so much better that converting that is the best way."""
+    request = stop.request
+    choice = listed_choice(request.source, request.to)
+    if not choice or not choice.written_as or choice.model != stop.bundle.manifest.checkpoint:
+        return stop
+    return stop._replace(request=replace(request, to=choice.written_as, variant=request.variant or request.to))
 
 
 def _stops(models: Models, request: Request, via: str | None) -> list[Stop]:
@@ -71,7 +81,7 @@ def _best(models: Models, request: Request) -> Stop | None:
         target = stop.bundle.pair(request.source, request.to).target
         is_for_any_target = all(pair.target != target for pair in pairs)
         is_for_any_source = bool(stop.bundle.manifest.source_tokens) or pairs[0].source == ANY_LANGUAGE
-        return is_for_any_target, distance(request.to, target)[:2], is_for_any_source
+        return is_for_any_target, distance(request.to, target)[:3], is_for_any_source
 
     return min(stops, key=misfit)
 

@@ -1,5 +1,6 @@
 """DeepL's text API, and its lists of languages."""
 
+import asyncio
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -7,6 +8,7 @@ from starlette.routing import Route
 
 from phrasewright.errors import InputError
 from phrasewright.language.codes import language_name
+from phrasewright.language.detection import language_if_sure
 from phrasewright.service.web import deepl_documents, deepl_glossaries
 from phrasewright.service.web.calls import Api, Backend, Call
 from phrasewright.service.web.deepl_choices import Choices, Keyword, listed, names
@@ -55,7 +57,10 @@ async def translate(call: Call) -> dict[str, Any]:
     segments = [Segment(text, request.tag_handling or "text") for text in request.text]
     translations = []
     for text, result in zip(request.text, await call.translate(route, segments, "text"), strict=True):
-        translation: dict[str, Any] = {"detected_source_language": route.languages[0].upper(), "text": result.text}
+        source = route.languages[0]
+        if not request.source_lang:
+            source = await asyncio.to_thread(language_if_sure, text, source)
+        translation: dict[str, Any] = {"detected_source_language": source.upper(), "text": result.text}
         if request.show_billed_characters:
             translation["billed_characters"] = len(text)
         if request.model_type:

@@ -47,7 +47,7 @@ async def translate(call: Call) -> dict[str, Any]:
     translations = await call.translate(route, [Segment(text, request.format) for text in texts], "q")
     answer: dict[str, list[Any]] = {"translatedText": [translation.text for translation in translations]}
     if not source:
-        answer["detectedLanguage"] = [{"confidence": 100, "language": route.languages[0]} for _ in texts]
+        answer["detectedLanguage"] = await asyncio.to_thread(lambda: [_detected(text) for text in texts])
     if request.alternatives:
         answer["alternatives"] = [[other.text for other in each.alternatives[1:]] for each in translations]
     return {name: values[0] for name, values in answer.items()} if isinstance(request.q, str) else answer
@@ -58,8 +58,12 @@ class _Text(BaseModel):
 
 
 async def detect_language(call: Call) -> list[dict[str, Any]]:
-    language, probability = await asyncio.to_thread(detect, call.read(_Text).q)
-    return [{"confidence": round(100 * probability), "language": language}]
+    return [await asyncio.to_thread(_detected, call.read(_Text).q)]
+
+
+def _detected(text: str) -> dict[str, Any]:
+    language, probability = detect(text)
+    return {"confidence": round(100 * probability), "language": language}
 
 
 async def translate_file(call: Call) -> dict[str, str]:

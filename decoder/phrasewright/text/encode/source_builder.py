@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from phrasewright.language.scripts import is_unspaced
+from phrasewright.language.table import rules_of
 from phrasewright.search.source import Option, Source, Symbol
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import capitalized, opens_in_capitals
@@ -165,8 +166,9 @@ class SourceBuilder:
     def _force(self, position: int, atom: Atom) -> str:
         """Record a FIXED atom's options, and return what the encoder is shown in its place."""
         spellings: list[tuple[str, bool | None]] = []
+        may_open = atom.link == "term" and opens_in_capitals(self._first_word)
         for target in atom.targets or [atom.text]:
-            opening = capitalized(target) if atom.link == "term" and opens_in_capitals(self._first_word) else target
+            opening = capitalized(target, rules_of(self._direction.target_language)) if may_open else target
             spellings += [(target, None)] if opening == target else [(target, False), (opening, True)]
         folded = [self._direction.fold(text) for text, _ in spellings]
         longest = _LONGEST_SHOWN.get(atom.link or "", _LONGEST_SHOWN_OTHERWISE)

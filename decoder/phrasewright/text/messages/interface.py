@@ -1,12 +1,8 @@
 """What an application's strings have beside their framework's syntax: accelerators, and words in brackets."""
 
-import re
-from collections.abc import Sequence
-
 from phrasewright.text.messages.scanning import Rule
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import HTML_ELEMENTS
-from phrasewright_client.segments import Link
 
 _WORDS = r"\p{L}{2,40} (?: [ ] \p{L}{1,40} ){0,12}"
 _AMPERSAND = r"(?: &amp; | & (?! \#? \w{1,32} ; ) )"
@@ -35,7 +31,6 @@ INTERFACE_RULES = [
         is_counted=False,
     ),
 ]
-_LETTER = re.compile(r"&\w+;|(?P<letter>[^\W_])")
 
 
 class Unknown(Syntax):
@@ -59,16 +54,3 @@ class Interface(Syntax):
     """An application's strings, of a framework that is not known."""
 
     name = "interface"
-
-
-def accelerated(masked: str, links: Sequence[Link], letter: str) -> int:
-    """The same letter if the translation has it, at best at a word's start; otherwise the first."""
-    spans = [link.target for link in links if link.target and link.kind != "placeholder"] or [(0, len(masked))]
-    places = [match.start() for span in spans for match in _LETTER.finditer(masked, *span) if match["letter"]]
-
-    def merit(place: int) -> tuple[bool, ...]:
-        found = masked[place]
-        is_same, is_initial = found.lower() == letter.lower(), not masked[place - 1 : place].isalpha()
-        return is_same, found.isascii(), is_same and found == letter, is_same and is_initial
-
-    return max(sorted(places), key=merit, default=0)

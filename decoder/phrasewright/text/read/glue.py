@@ -30,8 +30,10 @@ def glue_placeholders(text: str, atoms: list[Atom], target_language: str) -> lis
             if opening.kind is closing.kind is Kind.PUNCTUATION and _QUOTES.get(opening.text) == closing.text:
                 inner, atom = atom, _merge([result.pop(), atom, closing], atom)
                 atom.stand_in = "name"
-                if opening.text == "“" and (rules := rules_of(target_language)).quotes:
-                    atom.quoted = rules.quoted(text[inner.start : inner.end])
+                is_code = text[opening.start - 1 : opening.start] == "="
+                is_foreign = opening.text == '"' and rules_of(target_language).rejects_straight_quotes and not is_code
+                if opening.text == "“" or is_foreign:
+                    atom.quoted = text[inner.start : inner.end]
                 index += 1
         result.append(atom)
     return result

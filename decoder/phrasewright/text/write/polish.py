@@ -14,6 +14,8 @@ _LONGEST_FALSE_FRIEND = 3  # "in", "an" and "die" are German too
 
 
 def polish(sentence: Sentence, target: list[Phrase | int]) -> None:
+    rules = rules_of(sentence.direction.target_language)
+    _drop_stray_stand_ins(sentence, target)
     _match_ending(sentence, target)
     phrases = [phrase for phrase in target if isinstance(phrase, Phrase)]
     for before, phrase in pairwise(phrases):
@@ -29,11 +31,26 @@ def polish(sentence: Sentence, target: list[Phrase | int]) -> None:
     )
     first_word = next(atom for atom in sentence.symbols if atom.kind in WORDS)
     if first and first.origin != "forced" and opens_in_capitals(first_word):
-        first.text = capitalized(first.text)
+        first.text = capitalized(first.text, rules)
     if sentence.all_caps:
         for phrase in phrases:
             if phrase.origin != "forced" or sentence.forced_atom(phrase.covers).link == "term":
-                phrase.text = phrase.text.upper()
+                phrase.text = rules.upper(phrase.text)
+
+
+def _drop_stray_stand_ins(sentence: Sentence, target: list[Phrase | int]) -> None:
+    """A stand-in of several tokens cannot be banned, so a weak model may write it beside its variable."""
+    stand_ins = {shown for atom, shown in sentence.shown.items() if atom.stand_in != "itself" and not atom.shown}
+    if not stand_ins:
+        return
+    stand_ins -= {atom.text for atom in sentence.symbols}
+    for index in reversed(range(len(target))):
+        phrase = target[index]
+        if not isinstance(phrase, Phrase) or phrase.origin != "model" or phrase.text.strip() not in stand_ins:
+            continue
+        neighbours = [*target[max(index - 1, 0) : index], *target[index + 1 : index + 2]]
+        if any(isinstance(each, Phrase) for each in neighbours):  # or else it alone fills its tag
+            del target[index]
 
 
 def _match_ending(sentence: Sentence, target: list[Phrase | int]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from phrasewright.language.rules import Language
-from phrasewright.language.scripts import ascii_marks, needs_no_space
+from phrasewright.language.scripts import needs_no_space
 from phrasewright.language.table import rules_of
 from phrasewright.search.phrases import Phrase, read_target
 from phrasewright.search.settings import Settings
@@ -17,13 +17,15 @@ from phrasewright.text.encode.sentence import Sentence
 from phrasewright.text.entities import unescape
 from phrasewright.text.write.gaps import Gap, place_gaps
 from phrasewright.text.write.polish import polish
+from phrasewright.text.write.typography import typeset
 from phrasewright_client.segments import Link, LinkKind, Translation
 
 _QUOTE_ENTITY = regex.compile(r"&(?:quot|apos|[lr][sd]quo|#3[49]|#x2[27]|hellip|[mn]dash);")
 
 
-def render(prepared: Prepared) -> Translation:
-    writer = _Writer(prepared)
+def render(prepared: Prepared, variant: str) -> Translation:
+    """`variant` is the target language as it was asked for."""
+    writer = _Writer(prepared, rules_of(variant))
     warnings = list(prepared.warnings)
     score = 0.0
     for part in prepared.parts:
@@ -35,6 +37,7 @@ def render(prepared: Prepared) -> Translation:
         score += result.score
         target = read_target(part.source, result.derivation, Settings.link_threshold)
         polish(part, target)
+        typeset(part, target, variant)
         writer.sentence(part, place_gaps(part, target))
         warnings += [f"the forbidden term {word!r} could not be avoided" for word in part.forbidden_words()]
         if result.finished_by_rule:
@@ -44,13 +47,13 @@ def render(prepared: Prepared) -> Translation:
 
 
 class _Writer:
-    def __init__(self, prepared: Prepared) -> None:
+    def __init__(self, prepared: Prepared, rules: Language) -> None:
         self._text = prepared.text
         self.parts: list[str] = []
         self.links: list[Link] = []
         self._length = 0
         self._after_wide_stop = False  # a sentence has ended with a mark that takes no space after it
-        self._rules = Language()
+        self._rules = rules
         self._is_markup = prepared.markup != "text"
         # Characters that the source writes as entities are written so in the target too.
         entities = {unescape(entity): entity for entity in _QUOTE_ENTITY.findall(self._text)}
@@ -64,8 +67,8 @@ class _Writer:
             if atom.targets:
                 target = atom.targets[0]
                 if atom.text.isupper() and len(atom.text) > 4:
-                    target = target.upper()
-                text = self._escape(capitalized(target) if atom.text[0].isupper() else target, atom)
+                    target = self._rules.upper(target)
+                text = self._escape(capitalized(target, self._rules) if atom.text[0].isupper() else target, atom)
             elif atom.kind is Kind.WORD and atom.is_markup:
                 text = self._escape(atom.text, atom)  # its tags have moved to its edges
             self._after_wide_stop = self._after_wide_stop and atom.is_markup
@@ -74,7 +77,6 @@ class _Writer:
 
     def sentence(self, sentence: Sentence, target: list[Phrase | int | Gap]) -> None:
         self._after_wide_stop = False
-        self._rules = rules_of(sentence.direction.target_language)
         between: list[Atom | Gap] = []
         covered, begun = 0, False
         early: set[int] = set()
@@ -101,7 +103,7 @@ class _Writer:
         """Chinese and Japanese put no space between sentences, and other languages need one."""
         end = sentence.symbols[-1].end
         mark, following = self._text[end - 1], self._text[end : end + 1]
-        self._after_wide_stop = ascii_marks(last[-1:]) in tuple(".!?") and needs_no_space(last[-1:], "a")
+        self._after_wide_stop = needs_no_space(last[-1:], "a")
         if mark in "。！？" and following.strip() and not following.startswith("<") and not self._after_wide_stop:
             self._space()
 
@@ -169,7 +171,7 @@ class _Writer:
         self._write(self._rules.space_between(self.parts[-1] if self.parts else "", following))
 
     def _raw(self, atom: Atom) -> str:
-        raw = atom.quoted or self._text[atom.start : atom.end]
+        raw = self._rules.quoted(atom.quoted) if atom.quoted else self._text[atom.start : atom.end]
         # A bare < that HTML tolerates could start a tag beside other words.
         return "&lt;" if raw == "<" and self._is_markup and not atom.in_cdata else raw
 
