@@ -17,12 +17,14 @@ from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
 from phrasewright.files.terms.glossaries import glossary_for
 from phrasewright.jobs.route import Route
-from phrasewright.language.codes import likely_source
+from phrasewright.language.codes import is_pseudo, likely_source
 from phrasewright.resolve import OpenModels
 from phrasewright.running.models.loaded import LoadedModels
 from phrasewright.running.models.pipeline import Pipeline
 from phrasewright.running.models.router import find_route
+from phrasewright.running.pseudo import pseudo_translation
 from phrasewright.running.repeats import Submit, once_each
+from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Segment, Translation
@@ -72,6 +74,8 @@ class Connection(ExitStack):
             formality=formality or arguments.formality,
             **chosen,
         )
+        if is_pseudo(request.to):
+            return self._of_a_pseudo_locale(request)
         if self.drafter and self.drafter.settings.is_only:
             return self._of_drafts_alone(request, is_one_of_several)
         way = self._remote(request) if arguments.server else self._local(request)
@@ -94,6 +98,19 @@ class Connection(ExitStack):
             identity += self.drafter.settings.identity
         route = Route(source, request.to, once_each(submit), identity, glossary, notices, way.model, has_drafts)
         return replace(route, has_confidence=has_confidence, without_drafts=None if way.has_drafts else alone)
+
+    def _of_a_pseudo_locale(self, request: Request) -> Route:
+        lexer = Lexer(lambda _: True, not self._arguments.no_identifiers, self._arguments.pattern or ())
+
+        def submit(segment: Segment) -> Future[Translation]:
+            future: Future[Translation] = Future()
+            try:
+                future.set_result(pseudo_translation(segment, request, lexer))
+            except InputError as error:
+                future.set_exception(error)
+            return future
+
+        return Route(request.source or "en", request.to, submit, request.fingerprint(), None)
 
     def _of_drafts_alone(self, request: Request, is_one_of_several: bool) -> Route:
         assert self.drafter

@@ -7,15 +7,15 @@ from phrasewright.cli.arguments import add_min_confidence
 from phrasewright.cli.connection import Connection
 from phrasewright.cli.drafts import draft_settings
 from phrasewright.cli.options import add_connection_arguments
+from phrasewright.cli.sync_check import add_check_arguments, check_arguments, run_check
 from phrasewright.errors import InputError
 from phrasewright.files.memories.decisions import read_decisions
 from phrasewright.files.output import check_outputs, open_output
+from phrasewright.jobs.checks.findings import Report, say
 from phrasewright.jobs.review.page import ReviewPage
-from phrasewright.jobs.sync.config import CONFIG_NAME, Config, read_config
+from phrasewright.jobs.sync.config import Config, read_config
 from phrasewright.jobs.sync.exclusion import alone_in
-from phrasewright.jobs.sync.findings import Report
 from phrasewright.jobs.sync.instructions import Instructions
-from phrasewright.jobs.sync.lock import LOCK_NAME
 from phrasewright.jobs.sync.project import Project, SyncOptions
 
 _BY_KEY = {"--retranslate": "translate again", "--approve": "count as a person's", "--restore": "put back from aside"}
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--check", action="store_true", help="write nothing, and fail if anything is out of date or broken"
     )
     mode.add_argument("--dry-run", action="store_true", help="write nothing, and show what would be done")
+    add_check_arguments(parser)
     parser.add_argument("--to", action="append", default=[], metavar="LANG", help="only these of the targets")
     for flag, purpose in _BY_KEY.items():
         parser.add_argument(
@@ -57,21 +58,22 @@ def run(arguments: argparse.Namespace) -> int:
     # A check fails on doubt only when it is asked to.
     if arguments.min_confidence is None and not arguments.check:
         arguments.min_confidence = config.min_confidence
-    report = Report(print)
-    if arguments.check or arguments.dry_run:
-        if arguments.report:
-            raise InputError("--report needs translations, so it cannot go with --check or --dry-run")
+    check_arguments(arguments)
+    if arguments.report and (arguments.check or arguments.dry_run):
+        raise InputError("--report needs translations, so it cannot go with --check or --dry-run")
+    if arguments.check:
+        return run_check(root, config, _options(arguments), arguments)
+    report = Report(say)
+    if arguments.dry_run:
         waiting = Project(root, config, _options(arguments), report).check()
-        if arguments.dry_run and (drafts := draft_settings(arguments)):
+        if drafts := draft_settings(arguments):
             most = waiting if drafts.most is None else min(waiting, drafts.most)
             print(f"At most {most} strings would be sent to {drafts.model}.")
     else:
         _sync(root, config, arguments, report)
     counts = +report.counts
     print(", ".join(f"{count} {kind}" for kind, count in sorted(counts.items())) or "Everything is up to date.")
-    if arguments.check:
-        return int(bool(counts))
-    return int("failed" in counts or ("outdated" in counts and not arguments.dry_run))
+    return int("failed" in counts or "refused" in counts or ("outdated" in counts and not arguments.dry_run))
 
 
 def _options(arguments: argparse.Namespace) -> SyncOptions:
@@ -83,6 +85,7 @@ def _options(arguments: argparse.Namespace) -> SyncOptions:
         ),
         prunes=arguments.prune,
         prunes_unknown=arguments.prune_unknown,
+        warns=arguments.check,
         min_confidence=arguments.min_confidence,
         review=ReviewPage() if arguments.report else None,
     )
@@ -92,9 +95,8 @@ def _sync(root: Path, config: Config, arguments: argparse.Namespace, report: Rep
     options = _options(arguments)
     with alone_in(root), Connection(arguments, fits_confidence=True) as connection:
         project = Project(root, config, options, report)
-        files = [path for each in project.pairings for path in (each.source, each.target)]
-        inputs = [*files, CONFIG_NAME, LOCK_NAME, config.glossary, *config.memory, *arguments.review]
-        check_outputs([arguments.report], inputs)
+        if arguments.report:
+            check_outputs([arguments.report], [*project.inputs(), *arguments.review])
         project.sync(lambda to, formality: connection.route(to, len(config.targets) > 1, formality))
     if options.review:
         with open_output(arguments.report) as page:

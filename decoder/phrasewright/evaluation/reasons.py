@@ -1,6 +1,6 @@
 """Why a translation may be wrong, in plain words. Each reason points at its words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 import regex
@@ -26,13 +26,23 @@ class Reason(NamedTuple):
     target: Span | None = None
 
 
+MAY_CHANGE_THE_MEANING = Reason("warning", "an alternative follows another plan, and may change the meaning")
+
+
 def reasons(
-    source: str, translation: Translation, languages: tuple[str, str], checks_words: bool = True
+    source: str,
+    translation: Translation,
+    languages: tuple[str, str],
+    checks_words: bool = True,
+    known_words: Collection[str] = (),
 ) -> list[Reason]:
-    """Checking words loads the target's word list."""
+    """Checking words loads the target's word list. `known_words` are in lower case, and people have written them."""
     own, to = map(base_language, languages)
     found = [*_omitted(source, translation), *_negation(source, translation.text, own, to)]
-    return [*found, *_foreign_words(source, translation, own, to, checks_words and has_word_list(to))]
+    for reason in _foreign_words(source, translation, own, to, checks_words and has_word_list(to)):
+        if reason.target and translation.text[slice(*reason.target)].lower() not in known_words:
+            found.append(reason)
+    return found
 
 
 def _omitted(source: str, translation: Translation) -> Iterator[Reason]:

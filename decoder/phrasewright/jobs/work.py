@@ -14,7 +14,7 @@ from phrasewright.files.memories.memory import Example, Memory, beside, problem_
 from phrasewright.jobs.wording.labels import Labels, quoted_in
 from phrasewright.jobs.wording.names import marked_names
 from phrasewright.jobs.wording.vocabularies import known_translation
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.table import respelled
 from phrasewright_client.segments import Hint, Segment, Term, Translation
 
@@ -31,21 +31,24 @@ class Policy:
     min_confidence: float | None = None
     names: Collection[str] | None = None  # that stay as they are; by default, those that the document marks
     labels: Labels | None = None
+    has_options: bool = True  # its user can give --from and --retranslate
 
 
-def check_source_language(document: Document) -> None:
+def check_source_language(document: Document, has_options: bool = True) -> None:
     source = document.purpose.source
     for language in sorted(document.source_languages):
         if base_language(language) != base_language(source):
-            raise InputError(f"its source language is {language}, not {source}; say so with --from {language}")
+            advice = f"say so with --from {language}" if has_options else "choose that as the source language"
+            raise InputError(f"its source language is {language}, not {source}; {advice}")
 
 
 class Work:
     def __init__(self, document: Document, policy: Policy) -> None:
-        check_source_language(document)
+        check_source_language(document, policy.has_options)
         for language in () if policy.retranslate else sorted(document.target_languages):
             if base_language(language) != base_language(to := document.purpose.to):
-                raise InputError(f"it has translations into {language}, not {to}; --retranslate replaces them")
+                advice = "--retranslate replaces them" if policy.has_options else "send a file without them"
+                raise InputError(f"it has translations into {language}, not {to}; {advice}")
         self.document, self._policy = document, policy
         self.units = (
             [replace(unit, syntax=policy.syntax) for unit in document.units] if policy.syntax else document.units
@@ -64,6 +67,8 @@ class Work:
 
     def known(self, index: int) -> Target | None:
         """From the memory, or from CLDR."""
+        if is_pseudo(self.document.purpose.to):
+            return None
         memory = self._policy.memory if self.document.takes_memory else None
         return (memory and memory.find(self.units[index])) or self.from_cldr(index)
 
@@ -127,6 +132,8 @@ class Work:
         least = self._policy.min_confidence
         if isinstance(result, InputError):
             self.outcomes[index] = str(result)
+        elif is_pseudo(self.document.purpose.to):
+            self.outcomes[index] = Target(result.text, True, result)  # gettext would pass over a fuzzy one
         elif result.is_drafted:
             self.outcomes[index] = Target(result.text, translation=result, is_doubtful=least is not None)
         elif least is not None and (result.confidence or 0) < least:

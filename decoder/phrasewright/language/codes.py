@@ -195,3 +195,8 @@ def distance(asked: str, offered: str) -> tuple[int, ...]:
         return offered == ANY_LANGUAGE, far, is_other_region, not tag.script, is_other
     except ValueError:
         return (offered == ANY_LANGUAGE,)
+
+
+def is_pseudo(code: str) -> bool:
+    """Android's two locales for testing a layout, which need no model."""
+    return code.replace("_", "-").lower() in ("en-xa", "ar-xb")

@@ -8,6 +8,7 @@ _MARKS = {",": "、", "!": "！", "?": "？"}
 JAPANESE = Language(
     marks=_MARKS | {".": "。"},
     typesetting=(*FULL_STOP, *(rule for mark, own in _MARKS.items() for rule in wide(mark, own)), *EVEN_SPACES),
+    needs_question_mark=False,
     rejects_straight_quotes=True,
     appends_accelerator=True,
     subtitle_width=26,

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 import langcodes
 from babel import Locale
 
+from phrasewright.language.codes import is_pseudo
 from phrasewright_client.request import split_formality
 
 SLOT = "\0"  # stands for the language in a path
@@ -101,6 +102,8 @@ def usual_variant(code: str) -> str:
 
 def parents_of(code: str) -> list[str]:
     """What it falls back on, nearest first. Never another script."""
+    if is_pseudo(code):
+        return []
     parts = re.split("[-_]", split_formality(code)[0])
     last = len(parts) if split_formality(code)[1] else len(parts) - 1
     parents = ["-".join(parts[:length]) for length in range(last, 0, -1)]

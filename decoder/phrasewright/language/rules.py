@@ -25,6 +25,7 @@ class Language:
     spaced_marks: str = ""  # those that a no-break space sets apart from their word
     marks: Mapping[str, str] = field(default_factory=dict)  # its own forms of ASCII's punctuation
     typesetting: tuple[tuple[str, str], ...] = ()  # patterns and replacements that mend what a model writes
+    needs_question_mark: bool = True  # or else a particle may stand for it
     rejects_straight_quotes: bool = False
     appends_accelerator: bool = False  # in brackets, since its letters are on no key
     subtitle_width: int = 42  # of a line, in which a wide character counts twice

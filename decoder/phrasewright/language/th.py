@@ -9,5 +9,6 @@ THAI = Language(
         ("\u0e4d\u0e32", "\u0e33"),
         (rf"(?<=\p{{Thai}})(?={COPIED})|(?<={COPIED})(?=\p{{Thai}})", " "),
     ),
+    needs_question_mark=False,
     subtitle_width=35,
 )

@@ -26,6 +26,13 @@ def without_form(key: str) -> str:
     return _FORM_KEY.sub("", key)
 
 
+def spellings(key: str) -> tuple[str, ...]:
+    """A plural form is `files[one]`, and in a file `files_one` or `files.one`. `files` names all the forms."""
+    stem = without_form(key)
+    form = key[len(stem) + 1 : -1]
+    return (key, stem, f"{stem}_{form}", f"{stem}.{form}") if form else (key,)
+
+
 def form_suffix(key: str) -> str:
     return key.removeprefix(without_form(key))
 

@@ -17,5 +17,7 @@ function stepThroughPhrases(event) {
   event.preventDefault();
 }
 document.addEventListener("mouseover", event => light(event.target));
+// A tap also moves the focus, which puts the light out. Its click comes after that.
+document.addEventListener("click", event => light(event.target));
 document.addEventListener("keydown", stepThroughPhrases);
 document.addEventListener("focusout", () => light(null));

@@ -5,16 +5,22 @@ import hashlib
 import heapq
 import html
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import resources
 from string import Template
 from typing import NamedTuple
 
-from phrasewright.evaluation.reasons import Reason, reasons
+from phrasewright.errors import InputError
+from phrasewright.evaluation.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
 from phrasewright.files.formats.document import Unit
+from phrasewright.files.formats.plural_forms import spellings
 from phrasewright.files.memories.decisions import FORMAT_VERSION, Decision
+from phrasewright.files.memories.memory import syntax_of
 from phrasewright.jobs.review.rows import cells
+from phrasewright.text.messages.scanning import View
+from phrasewright.text.read.placeholders import stands_for_a_number
 from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Translation
 
@@ -25,6 +31,19 @@ _MOST_COMPARED = 100_000  # short sources whose translations are remembered, to 
 _SHORT = 80
 
 
+class Status(NamedTuple):
+    """What `sync` knows of a string, beside its translation."""
+
+    target_file: str = ""
+    is_a_persons: bool = False
+    is_left_out: bool = False  # by the gate
+    refused: str = ""  # a reviewer's text that was not used
+    refusal: str = ""  # why
+
+
+_NO_STATUS = Status()
+
+
 class _Item(NamedTuple):
     doubt: float
     order: int  # negated, so that of two equals the later is dropped
@@ -32,6 +51,7 @@ class _Item(NamedTuple):
     languages: tuple[str, str]
     unit: Unit
     result: Translation | str
+    status: Status
 
 
 def page_parts(script: str) -> dict[str, str]:
@@ -53,37 +73,55 @@ class ReviewPage:
         self.only_ranked: set[str] = set()  # languages whose confidence is no probability
         self._items: list[_Item] = []
         self._count = 0
+        self._by_people = 0
         self._targets: dict[tuple[str, str, object], set[str]] = defaultdict(set)
+        self._peoples_words: dict[str, set[str]] = defaultdict(set)  # by language
 
-    def add(self, file: str, source: str, to: str, unit: Unit, result: Translation | str) -> None:
+    def add(
+        self, file: str, source: str, to: str, unit: Unit, result: Translation | str, status: Status = _NO_STATUS
+    ) -> None:
         """A string is the message of a segment that failed."""
         self._count += 1
-        heapq.heappush(self._items, _Item(_doubt(unit, result), -self._count, file, (source, to), unit, result))
+        self._by_people += status.is_a_persons
+        item = _Item(_doubt(unit, result, status), -self._count, file, (source, to), unit, result, status)
+        heapq.heappush(self._items, item)
         if len(self._items) > MAX_ROWS:
             heapq.heappop(self._items)
-        if not isinstance(result, str):
-            self.compare_with(to, unit, result.text)
-
-    def compare_with(self, to: str, unit: Unit, text: str) -> None:
-        """Note a translation, so that another of the same source is pointed out."""
-        if len(unit.segment.text) <= _SHORT and len(self._targets) < _MOST_COMPARED:
-            self._targets[_sameness(to, unit)].add(_bare(text))
+        if isinstance(result, str):
+            return
+        if status.is_a_persons:
+            self._peoples_words[to].update(re.findall(r"\w+", result.text.lower()))
+        is_compared = " " in unit.segment.text.strip() and len(unit.segment.text) <= _SHORT
+        if is_compared and len(self._targets) < _MOST_COMPARED:
+            self._targets[_sameness(to, unit)].add(_bare(result.text))
 
     def render(self) -> bytes:
-        shown = f"The {MAX_ROWS:,} most doubtful of " if self._count > MAX_ROWS else ""
+        count = self._count - self._by_people
+        summary = f"{count:,} machine-translated segment{'s' * (count != 1)}"
+        if count > MAX_ROWS:
+            summary = f"The {MAX_ROWS:,} most doubtful of {summary}"
+        note = ""
+        if self.only_ranked:
+            note = (
+                f"For {', '.join(sorted(self.only_ranked))}, the model's score only ranks them, and is no probability."
+            )
+        languages = sorted({item.languages[1] for item in self._items})
         page = Template(_FILES.joinpath("review.html").read_text("utf-8")).substitute(
-            page_parts(_FILES.joinpath("review.js").read_text("utf-8")),
-            summary=f"{shown}{self._count:,} machine-translated segment{'s' * (self._count != 1)}",
+            page_parts(_script("searching.js", "typing.js", "review.js")),
+            summary=summary,
+            note=html.escape(note),
+            languages="".join(f"<option>{html.escape(language)}</option>" for language in languages),
             rows="\n".join(map(self._row, sorted(self._items, key=lambda item: item[:2], reverse=True))),
             version=FORMAT_VERSION,
         )
         return page.encode(errors="replace")
 
     def _row(self, item: _Item) -> str:
-        unit, (source, to), has_failed = item.unit, item.languages, isinstance(item.result, str)
-        translation = (
-            Translation("", 0, (), (f"failed: {item.result}",)) if isinstance(item.result, str) else item.result
-        )
+        unit = item.unit
+        source, to = item.languages
+        translation = item.result
+        if isinstance(translation, str):
+            translation = Translation("", 0, (), (f"failed: {translation}",))
         found = list(self._reasons(item, translation))
         decision = Decision.model_construct(
             file=item.file,
@@ -97,35 +135,86 @@ class ReviewPage:
             offered=translation.text,
             target=translation.text,
         )
-        data = {"decision": json.dumps(vars(decision)), "order": -item.order, "doubt": f"{item.doubt:.4f}"}
-        data["kind"] = "failed" if has_failed else "reasons" if found else "plain"
-        place = [("key", unit.key), ("place", f"{item.file}:{unit.line} · {to}"), ("note", unit.note)]
-        heading = "".join(f'<div class="{name}">{html.escape(text[:400])}</div>' for name, text in place if text)
+        facts = {
+            "keys": spellings(unit.key),
+            "files": [item.file, item.status.target_file],
+            "note": unit.note[:400],
+            "variables": _variables(unit),
+            "limit": unit.max_length,
+            "refused": item.status.refused,
+        }
+        data = {
+            "decision": json.dumps(vars(decision)),
+            "facts": json.dumps(facts),
+            "order": -item.order,
+            "doubt": f"{item.doubt:.4f}",
+            "kind": _kind(item, bool(found)),
+        }
         languages = source, split_formality(to)[0]
-        alternatives = "".join(
-            f'<tr class="alternative"><th scope="row">Alternative {index} · plan {html.escape(each.plan)}</th>'
-            f"{cells(unit.segment, each, [], languages)}</tr>"
-            for index, each in enumerate(translation.alternatives[1:], 1)
-        )
+        best = cells(unit.segment, translation, found, languages, to in self.only_ranked)
+        row = f'<tr><th scope="row">{_heading(item)}</th>{best}</tr>'
+        for index, each in enumerate(translation.alternatives[1:], 1):
+            heading = f"Alternative {index} · plan {html.escape(each.plan)}"
+            alternative = cells(unit.segment, each, [MAY_CHANGE_THE_MEANING], languages)
+            row += f'<tr class="alternative"><th scope="row">{heading}</th>{alternative}</tr>'
         attributes = " ".join(f'data-{name}="{html.escape(str(value))}"' for name, value in data.items())
-        row = f'<tr><th scope="row">{heading}</th>{cells(unit.segment, translation, found, languages)}</tr>'
-        return f"<tbody {attributes}>{row}{alternatives}</tbody>"
+        return f"<tbody {attributes}>{row}</tbody>"
 
     def _reasons(self, item: _Item, translation: Translation) -> Iterator[Reason]:
-        unit, text = item.unit, translation.text
+        unit = item.unit
+        text = translation.text
+        to = item.languages[1]
+        if item.status.refused:
+            yield Reason("warning", f"“{item.status.refused}” was refused: {item.status.refusal}")
         yield from (Reason("warning", warning) for warning in translation.warnings if "its limit is" not in warning)
         if isinstance(item.result, str):
             return
-        yield from reasons(unit.segment.text, translation, item.languages)
         if 0 < unit.max_length < len(text):
-            yield Reason(
-                "too long",
-                f"{len(text)} characters, but the limit is {unit.max_length}",
-                None,
-                (unit.max_length, len(text)),
-            )
-        if others := sorted(self._targets.get(_sameness(item.languages[1], unit), set()) - {_bare(text)}):
+            message = f"{len(text)} characters, but the limit is {unit.max_length}"
+            yield Reason("too long", message, None, (unit.max_length, len(text)))
+        if item.status.is_a_persons:
+            return
+        yield from reasons(unit.segment.text, translation, item.languages, known_words=self._peoples_words[to])
+        others = sorted(self._targets.get(_sameness(to, unit), ()))
+        if others := [other for other in others if other.lower() != _bare(text).lower()]:
             yield Reason("inconsistent", f"elsewhere the same source is “{others[0]}”", None, (0, len(text)))
+
+
+def _script(*names: str) -> str:
+    return "".join(_FILES.joinpath(name).read_text("utf-8") for name in names)
+
+
+def _heading(item: _Item) -> str:
+    parts = {
+        "key": item.unit.key,
+        "place": f"{item.file}:{item.unit.line} · {item.languages[1]}",
+        "note": item.unit.note,
+        "person": "A person's text" * item.status.is_a_persons,
+        "left-out": "Left out by the gate, so not in the file" * item.status.is_left_out,
+    }
+    return "".join(f'<div class="{name}">{html.escape(text[:400])}</div>' for name, text in parts.items() if text)
+
+
+def _kind(item: _Item, has_reasons: bool) -> str:
+    if isinstance(item.result, str) or item.status.refused:
+        return "failed"
+    if item.status.is_left_out:
+        return "left-out"
+    if item.status.is_a_persons:
+        return "person"
+    return "reasons" if has_reasons else "plain"
+
+
+def _variables(unit: Unit) -> list[str]:
+    """Those that a correction must have. A plural form for a few numbers may spell its count out."""
+    try:
+        signature = syntax_of(unit).signature(View.of(unit.segment.text, unit.segment.markup))
+    except InputError:
+        return []
+    names = [name for kind, name in signature if kind == "variable" and name in unit.segment.text and name != "#"]
+    if unit.plural_form is not None and not unit.needs_count:
+        return [name for name in names if not stands_for_a_number(name)]
+    return names
 
 
 def _bare(text: str) -> str:
@@ -136,9 +225,11 @@ def _sameness(to: str, unit: Unit) -> tuple[str, str, object]:
     return to, _bare(unit.segment.text).lower(), unit.plural_form
 
 
-def _doubt(unit: Unit, result: Translation | str) -> float:
-    if isinstance(result, str):
+def _doubt(unit: Unit, result: Translation | str, status: Status) -> float:
+    if isinstance(result, str) or status.refused:
         return 3.0
+    if status.is_a_persons:
+        return -1.0
     if result.warnings or 0 < unit.max_length < len(result.text):
         return 2.0
     if result.is_drafted:

@@ -1,18 +1,25 @@
 const table = document.querySelector("table");
-const [search, show, order, status] = ["#search", "#show", "#order", "#status"].map(each => document.querySelector(each));
+const status = document.querySelector("#status");
+const controls = Object.fromEntries(["search", "show", "language", "order"].map(id => [id, document.getElementById(id)]));
+const nameOf = decision => JSON.stringify(["phrasewright", decision.file, decision.language, decision.key, decision.source, decision.offered]);
 const items = [...table.tBodies].map(body => {
+  const row = body.rows[0];
   const decision = JSON.parse(body.dataset.decision);
-  const words = [...body.rows[0].cells].map(cell => cell.textContent).join("\n").toLowerCase();
-  body.rows[0].querySelector(".verdict").append(document.querySelector("#actions").content.cloneNode(true));
-  const name = JSON.stringify(["phrasewright", decision.file, decision.language, decision.key, decision.source, decision.offered]);
-  return { body, row: body.rows[0], decision, words, name, isApproved: false, approval: body.querySelector("input") };
+  const shown = [...row.querySelectorAll(".text")].map(cell => cell.textContent);
+  row.querySelector(".verdict").append(document.querySelector("#actions").content.cloneNode(true));
+  const facts = JSON.parse(body.dataset.facts);
+  return { body, row, decision, facts, shown, name: nameOf(decision), isApproved: false, approval: body.querySelector("input") };
 });
+const isOfKind = (...kinds) => item => kinds.includes(item.body.dataset.kind);
 const FILTERS = {
-  all: () => true,
-  open: item => !item.isApproved,
-  reasons: item => item.body.dataset.kind !== "plain",
-  failed: item => item.body.dataset.kind === "failed",
+  ours: item => !FILTERS.person(item) || item.isApproved,
+  open: item => !FILTERS.person(item) && !item.isApproved,
+  reasons: item => item.row.querySelector("[data-reason]") !== null,
+  "left-out": isOfKind("left-out"),
+  failed: isOfKind("failed"),
   approved: item => item.isApproved,
+  person: isOfKind("person"),
+  all: () => true,
 };
 const ORDERS = {
   doubt: (a, b) => b.body.dataset.doubt - a.body.dataset.doubt,
@@ -36,16 +43,35 @@ function count() {
   status.textContent = `${visible.length} of ${items.length} shown, ${approved} approved${isSaved ? "" : ", not saved"}`;
 }
 
-function arrange() {
-  const query = search.value.toLowerCase();
-  items.sort((a, b) => ORDERS[order.value](a, b) || ORDERS.file(a, b));
+// The row that is being corrected stays until the correction ends.
+function filter() {
+  const query = folded(controls.search.value).trim();
+  const language = controls.language.value;
+  const place = visible.indexOf(current);
+  const hadFocus = current?.row.contains(document.activeElement);
   for (const item of items) {
-    const isFound = item.words.includes(query) || item.decision.target.toLowerCase().includes(query);
-    item.body.hidden = !isFound || !FILTERS[show.value](item);
+    const isWanted = FILTERS[controls.show.value](item) && (!language || item.decision.language === language);
+    const isInUse = document.activeElement.matches("textarea") && item.row.contains(document.activeElement);
+    item.body.hidden = !isInUse && !(isWanted && (!query || isFound(item, query)));
   }
   visible = items.filter(item => !item.body.hidden);
-  setCurrent(visible[0]);
+  if (!current || current.body.hidden) {
+    setCurrent(visible[hadFocus ? Math.min(place, visible.length - 1) : 0]);
+    if (hadFocus) (current?.row ?? controls.show).focus();
+  }
   count();
+}
+
+// The history entry holds the controls, so they still apply after Back and a reload.
+function rememberControls() {
+  history.replaceState(Object.fromEntries(Object.entries(controls).map(([id, control]) => [id, control.value])), "");
+}
+
+function restoreControls() {
+  for (const [id, value] of Object.entries(history.state ?? {})) {
+    controls[id].value = value;
+    if (controls[id].selectedIndex < 0) controls[id].selectedIndex = 0;
+  }
 }
 
 // A decision is stored under its string. The browser's own memory of a form goes by position, which sorting changes.
@@ -60,26 +86,63 @@ function stored(use) {
 function display(item) {
   item.approval.checked = item.isApproved;
   item.body.classList.toggle("approved", item.isApproved);
+  const box = item.row.querySelector("textarea");
+  if (!box) return;
+  const problems = problemsOf(item);
+  box.setAttribute("aria-invalid", problems.length > 0);
+  item.row.querySelector(".problems").textContent = problems.join(" ");
+}
+
+function take(item, known) {
+  item.isApproved = known.isApproved;
+  Object.assign(item.decision, { target: known.target, decided_at: known.at });
+  if (known.target !== item.decision.offered || item.row.querySelector("textarea")) boxOf(item).value = known.target;
+  display(item);
 }
 
 function recall(item) {
   const known = JSON.parse(stored(storage => storage.getItem(item.name)));
-  if (known) {
-    item.isApproved = known.isApproved;
-    Object.assign(item.decision, { target: known.target, decided_at: known.at });
-    if (known.target !== item.decision.offered) boxOf(item).value = known.target;
-  }
-  display(item);
+  const refused = item.facts.refused;
+  // What was refused comes back to be mended, but is not saved again as it is.
+  if (refused && (!known || known.target === refused)) take(item, { isApproved: false, target: refused });
+  else if (known) take(item, known);
+}
+
+function remember(item) {
+  const known = { isApproved: item.isApproved, target: item.decision.target, at: item.decision.decided_at };
+  stored(storage => storage.setItem(item.name, JSON.stringify(known)));
 }
 
 function decide(item, isApproved) {
   item.isApproved = isApproved && item.decision.target.trim() !== "";
   item.decision.decided_at = Date.now() / 1000;
-  const known = { isApproved: item.isApproved, target: item.decision.target, at: item.decision.decided_at };
-  stored(storage => storage.setItem(item.name, JSON.stringify(known)));
+  remember(item);
   display(item);
   isSaved = false;
-  count();
+  filter();
+}
+
+// A decision fits a row that has the same source, and the text that it was made on or that it chose.
+async function resume(file) {
+  let decisions;
+  try {
+    decisions = [...JSON.parse(await file.text()).decisions].filter(each => typeof each.target === "string");
+  } catch {
+    status.textContent = `${file.name} is not a file that this page saved.`;
+    return;
+  }
+  const byName = new Map(items.map(item => [item.name, item]));
+  let taken = 0;
+  for (const decision of decisions) {
+    const item = byName.get(nameOf(decision)) ?? byName.get(nameOf({ ...decision, offered: decision.target }));
+    if (!item || item.decision.decided_at > decision.decided_at) continue;
+    take(item, { isApproved: true, target: decision.target, at: decision.decided_at });
+    remember(item);
+    taken += 1;
+  }
+  filter();
+  const rest = taken < decisions.length ? " The others' strings have changed, or have a later decision." : "";
+  status.textContent += `. Resumed ${taken} of ${decisions.length} decisions.${rest}`;
 }
 
 function boxOf(item) {
@@ -88,6 +151,11 @@ function boxOf(item) {
     box = item.row.querySelector(".target").appendChild(document.createElement("textarea"));
     box.setAttribute("aria-label", "Your correction");
     box.autocomplete = "off";
+    const problems = box.parentNode.appendChild(document.createElement("div"));
+    problems.className = "problems";
+    problems.setAttribute("aria-live", "polite");
+    // Later than the click that took the focus, or the rows would move under the pointer.
+    box.addEventListener("blur", () => setTimeout(filter, 200));
     box.tabIndex = item.row.tabIndex;
     box.value = item.decision.target;
     box.addEventListener("input", () => {
@@ -119,15 +187,19 @@ function save() {
 }
 
 function sort() {
-  arrange();
+  items.sort((a, b) => ORDERS[controls.order.value](a, b) || ORDERS.file(a, b));
   table.append(...items.map(item => item.body));
+  setCurrent(null);
+  filter();
 }
 
 function onKey(item, event) {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const endsCorrection = event.key === "Enter" && !event.isComposing && event.target.matches("textarea") && !(event.shiftKey && hasLines(item));
-  if (event.key === "Escape" || endsCorrection) item.row.focus();
-  else if (event.target.matches("textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape" || endsCorrection) {
+    item.row.focus();
+    filter();
+  } else if (event.target.matches("textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
   else if (step) visible[visible.indexOf(item) + step]?.row.focus();
   else if (event.key === "a") decide(item, !item.isApproved);
   else if (event.key === "Enter" && event.target === item.row) edit(item);
@@ -143,14 +215,23 @@ for (const item of items) {
   item.row.querySelector("button").addEventListener("click", () => edit(item));
   item.approval.addEventListener("change", () => decide(item, item.approval.checked));
 }
-search.addEventListener("input", arrange);
-show.addEventListener("change", arrange);
-order.addEventListener("change", sort);
+for (const control of Object.values(controls)) {
+  control.addEventListener(control === controls.search ? "input" : "change", () => {
+    rememberControls();
+    if (control === controls.order) sort();
+    else filter();
+  });
+}
+document.querySelector("#resume").addEventListener("change", async event => {
+  const [file] = event.target.files;
+  if (file) await resume(file);
+  event.target.value = "";
+});
 document.querySelector("#save").addEventListener("click", save);
 addEventListener("beforeunload", event => isSaved || event.preventDefault());
-// Also after Back, once the browser has put its own values into the controls.
+// Also after Back and a reload.
 addEventListener("pageshow", () => {
+  restoreControls();
   items.forEach(recall);
   sort();
 });
-arrange();

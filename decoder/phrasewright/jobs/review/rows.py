@@ -1,22 +1,33 @@
 """A segment and its translation as a row of a table, with its phrases linked. All text is escaped here."""
 
 import html
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 from phrasewright.evaluation.reasons import Reason
+from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Span
 from phrasewright.text.entities import unescape
 from phrasewright.text.read.tags import split_at_tags
 from phrasewright_client.segments import Segment, Translation
 
+_ENTITY = re.compile(r"&(?![lg]t;)#?\w+;")  # escaped angle brackets stay so
 Side = Literal["source", "target"]
 
-_SURE, _UNSURE = 0.6, 0.3
+# Graded blind, 96% to 99% can be shipped from here on. Most can below it too, so no confidence has failure's colour.
+_SURE = {"de": 0.48, "fr": 0.45, "ro": 0.39}
+_SURE_OTHERWISE = 0.5
 
 
-def cells(segment: Segment, translation: Translation, reasons: Sequence[Reason], languages: tuple[str, str]) -> str:
-    """The source, the target, and the verdict."""
+def cells(
+    segment: Segment,
+    translation: Translation,
+    reasons: Sequence[Reason],
+    languages: tuple[str, str],
+    is_ranked: bool = False,
+) -> str:
+    """The source, the target, and the verdict. With `is_ranked`, the confidence is no probability."""
     sides: list[tuple[Side, str, str]] = [
         ("source", segment.text, languages[0]),
         ("target", translation.text, languages[1]),
@@ -29,28 +40,35 @@ def cells(segment: Segment, translation: Translation, reasons: Sequence[Reason],
     listed = "".join(
         f'<li data-reason="{index}">{html.escape(reason.message)}</li>' for index, reason in enumerate(reasons)
     )
-    return f'{texts}<td class="verdict">{_confidence(translation)}{listed and f"<ul>{listed}</ul>"}</td>'
+    verdict = _confidence(translation, languages[1], is_ranked)
+    return f'{texts}<td class="verdict">{verdict}{listed and f"<ul>{listed}</ul>"}</td>'
 
 
-def _confidence(translation: Translation) -> str:
+def _confidence(translation: Translation, language: str, is_ranked: bool) -> str:
     confidence = translation.confidence
     if translation.is_drafted:
         return f'<span class="confidence draft">{"repaired " * (translation.draft == "repaired")}draft</span>'
     if confidence is None:
         return ""
-    level = "sure" if confidence >= _SURE else "unsure" if confidence < _UNSURE else "middling"
+    if is_ranked:
+        return f'<span class="confidence">score {confidence:.2f}</span>'
+    level = "sure" if confidence >= _SURE.get(base_language(language), _SURE_OTHERWISE) else "middling"
     return f'<span class="confidence {level}">{confidence:.0%} confidence</span>'
 
 
 def _readable(text: str, is_markup: bool) -> str:
     def plain(words: str) -> str:
-        return html.escape(unescape(words) if is_markup else words)
+        return html.escape(_ENTITY.sub(lambda entity: unescape(entity[0]), words) if is_markup else words)
 
     text = text.replace("<![CDATA[", "").replace("]]>", "") if is_markup else text
-    return "".join(
-        plain(words) + (f'<span class="tag">{plain(text[tag.start : tag.end])}</span>' if tag else "")
-        for words, tag in split_at_tags(text, "html")
-    )
+    parts = []
+    for words, tag in split_at_tags(text, "html"):
+        parts.append(plain(words))
+        if tag and text[tag.start] == "<":
+            parts.append(f'<span class="tag">{plain(text[tag.start : tag.end])}</span>')
+        elif tag:
+            parts.append(html.escape(text[tag.start : tag.end]))  # an escaped tag must not look like a real one
+    return "".join(parts)
 
 
 def _marked(text: str, is_markup: bool, translation: Translation, reasons: Sequence[Reason], side: Side) -> str:

@@ -1,6 +1,7 @@
 """phrasewright.toml: a project's languages, and which file is translated into which."""
 
 import tomllib
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,8 +9,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from phrasewright.errors import InputError, first_problem
-from phrasewright.files.formats.plural_forms import without_form
+from phrasewright.files.formats.plural_forms import spellings, without_form
 from phrasewright.files.formats.registry import FORMATS
+from phrasewright.jobs.checks.findings import KINDS, Finding
 from phrasewright.language.codes import is_language_code
 from phrasewright.language.locale_names import code_of
 from phrasewright.text.messages.registry import syntax_named
@@ -33,10 +35,18 @@ def _format(name: str) -> str:
     return name.lower()
 
 
+def _kind(name: str) -> str:
+    kind = name.lower().replace("_", "-")
+    if kind not in KINDS:
+        raise ValueError(f"there is no kind {name!r}; there are {', '.join(KINDS)}")
+    return kind
+
+
 def _lower(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+_Kind = Annotated[str, AfterValidator(_kind)]
 _Code = Annotated[str, AfterValidator(_code)]
 _Formality = Annotated[Formality, BeforeValidator(_lower)]
 _Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -74,17 +84,20 @@ class Config(BaseModel, extra="forbid"):
     instructions: str = Field("", max_length=4000)  # for the language model, if drafts are asked for
     mark_for_review: bool = True
     outdated: Annotated[Literal["keep", "replace"], BeforeValidator(_lower)] = "keep"
+    severity: dict[_Kind, Annotated[Literal["error", "warning", "off"], BeforeValidator(_lower)]] = {}
+    silence: dict[_Kind, _Strings] = {}  # patterns of keys
+
+    def judged(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """With the project's severities, and without what it has silenced."""
+        for finding in findings:
+            severity = self.severity.get(finding.kind, finding.severity)
+            patterns = self.silence.get(finding.kind)
+            if severity != "off" and not (patterns and finding.key and matches(finding.key, patterns)):
+                yield finding._replace(severity=severity)
 
     def formality_of(self, to: str) -> Formality | None:
         given = self.formality if isinstance(self.formality, str) else self.formality.get(to)
         return split_formality(to)[1] or given
-
-
-def spellings(key: str) -> tuple[str, ...]:
-    """A plural form is `files[one]`, and in a file `files_one` or `files.one`. `files` names all the forms."""
-    stem = without_form(key)
-    form = key[len(stem) + 1 : -1]
-    return (key, stem, f"{stem}_{form}", f"{stem}.{form}") if form else (key,)
 
 
 def matches(key: str, patterns: list[str]) -> bool:

@@ -9,9 +9,9 @@ from phrasewright.errors import InputError, placed
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.registry import read_file
 from phrasewright.files.output import open_output
+from phrasewright.jobs.checks.findings import Report
 from phrasewright.jobs.sync.authors import Text, digests_of
 from phrasewright.jobs.sync.editing import Edited, edit
-from phrasewright.jobs.sync.findings import Report
 from phrasewright.jobs.sync.lock import WHOLE_FILE, Aside, FileRecords, Lock, Record, digest
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.translating import PlanWork, whole_file

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+from phrasewright.files.formats.plural_forms import spellings
 from phrasewright.files.memories.decisions import Decision
 from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.authors import Text, record_for
-from phrasewright.jobs.sync.config import matches, spellings
+from phrasewright.jobs.sync.config import matches
 from phrasewright.jobs.sync.lock import Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.wording import spelling
@@ -23,6 +25,16 @@ class Instructions:
     decisions: Sequence[Decision] = ()
 
 
+class Refusal(NamedTuple):
+    decision: Decision
+    cause: str
+
+    def __str__(self) -> str:
+        decision = self.decision
+        subject = f"{decision.file}: {decision.key or decision.source[:60]!r} in {decision.language}"
+        return f"{subject}: the decision for {decision.target!r} is not used: {self.cause}"
+
+
 class Instructor:
     """Changes plans as it was told to, and knows afterwards what it could not do."""
 
@@ -30,7 +42,8 @@ class Instructor:
         self._given = instructions
         self._unused_names = {*instructions.retranslate, *instructions.approve}
         self._unrestored = set(instructions.restore)
-        self._refusals: list[str] = []
+        self._failures: list[str] = []
+        self._refusals: list[Refusal] = []
         self._decisions: dict[tuple[str, str, str], list[Decision]] = defaultdict(list)
         for each in instructions.decisions:
             self._decisions[each.file, each.language, each.key or each.source].append(each)
@@ -49,13 +62,16 @@ class Instructor:
                 plan.add(decided or self._by_name(plan, operation))
 
     def failures(self) -> Iterator[str]:
-        yield from self._refusals
+        yield from self._failures
         for name in sorted(self._unused_names):
             yield f"no translated string has the key {name!r}"
         for name in sorted(self._unrestored):
             yield f"nothing is set aside under {name!r} whose key the source has; `phrasewright aside` lists it all"
-        for decisions in self._decisions.values():
-            yield from (_not_used(each, "the source has no such string any more") for each in decisions)
+
+    def refusals(self) -> list[Refusal]:
+        """The reviewers' decisions that have not been used."""
+        left = [each for decisions in self._decisions.values() for each in decisions]
+        return self._refusals + [Refusal(each, "the source has no such string any more") for each in left]
 
     def _is_wanted_back(self, text: Text) -> bool:
         return matches(text.key, list(self._given.restore))
@@ -64,7 +80,7 @@ class Instructor:
         assert operation.source
         self._unrestored -= {name for name in self._unrestored if matches(text.key, [name])}
         if problem := problem_with(operation.source, text.text, tags=False):
-            self._refusals.append(f"{plan.pair.name}: {plan.pair.label(text.key)!r} is not restored: {problem}")
+            self._failures.append(f"{plan.pair.name}: {plan.pair.label(text.key)!r} is not restored: {problem}")
             return operation
         record = record_for(operation.source, Record("", "", "person"))
         return Operation("place", operation.key, "restored", "", operation.source, operation.old, text, record)
@@ -78,7 +94,7 @@ class Instructor:
         is_settled = operation.action in ("keep", "place")
         if _names(self._given.approve, key) or (is_settled and matches(key, list(self._given.approve))):
             if problem := problem_with(source, text.text, tags=False):
-                self._refusals.append(f"{plan.pair.name}: {plan.pair.label(key)!r} is not approved: {problem}")
+                self._failures.append(f"{plan.pair.name}: {plan.pair.label(key)!r} is not approved: {problem}")
                 return operation
             record = record_for(source, Record("", "", "person", is_approved=text.record.is_approved))
             action = "place" if operation.action == "place" else "keep"
@@ -103,7 +119,7 @@ class Instructor:
             if chosen and decision.text != chosen.text:
                 obstacle = obstacle or "another decision corrects that string"
             if obstacle:
-                self._refusals.append(_not_used(decision, obstacle))
+                self._refusals.append(Refusal(decision, obstacle))
             else:
                 chosen = chosen or decision
         if chosen is None:
@@ -139,10 +155,3 @@ def _obstacle(decision: Decision, operation: Operation) -> str:
     if not text.record.is_ours and not text.record.reviewed_at:
         return f"the file has been edited since, and says {text.text[:200]!r}"
     return ""
-
-
-def _not_used(decision: Decision, cause: str) -> str:
-    name = decision.key or decision.source[:60]
-    return (
-        f"{decision.file}: {name!r} in {decision.language}: the decision for {decision.target!r} is not used: {cause}"
-    )

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from phrasewright.errors import InputError
 from phrasewright.files.links import Relinker
+from phrasewright.jobs.checks.findings import Report
 from phrasewright.jobs.sync.authors import Authors, Strays, Text
 from phrasewright.jobs.sync.config import Config
 from phrasewright.jobs.sync.executor import RETURNING
-from phrasewright.jobs.sync.findings import Report
 from phrasewright.jobs.sync.leftovers import Leftover, Leftovers
 from phrasewright.jobs.sync.lock import WHOLE_FILE, FileRecords, Lock, Record, digest
 from phrasewright.jobs.sync.operations import FilePlan, Operation
@@ -40,7 +40,7 @@ def plan_language(
         try:
             plans.append(_opened(FilePair(root, config, pairing), lock, leftovers))
         except (InputError, OSError) as error:
-            report.fail(str(error))
+            report.fail(str(error), pairing.name, language)
 
     strays = Strays()
     for plan in plans:

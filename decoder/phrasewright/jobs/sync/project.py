@@ -15,25 +15,28 @@ from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
 from phrasewright.files.terms.glossaries import glossary_for
 from phrasewright.jobs.batch.journal import STATE_FOLDER, Journal, digest
+from phrasewright.jobs.checks.findings import Finding, Report
+from phrasewright.jobs.checks.warnings import warnings
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.sync import reporting
-from phrasewright.jobs.sync.config import Config, matches
+from phrasewright.jobs.sync.alignments import Alignments
+from phrasewright.jobs.sync.config import CONFIG_NAME, Config, matches
 from phrasewright.jobs.sync.executor import Change, Executor, prepare
-from phrasewright.jobs.sync.findings import Finding, Report
 from phrasewright.jobs.sync.instructions import Instructions, Instructor
-from phrasewright.jobs.sync.lock import Lock
+from phrasewright.jobs.sync.lock import LOCK_NAME, Lock
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pairings import pairings
 from phrasewright.jobs.sync.planning import LanguagePlan, plan_language
 from phrasewright.jobs.sync.redoing import redo_what_lacks_a_term
+from phrasewright.jobs.sync.reviewing import add_to_review
 from phrasewright.jobs.sync.translating import PlanWork, settle
 from phrasewright.jobs.wording.labels import Labels
 from phrasewright.jobs.wording.names import as_translators_keep_them, marked_names
 from phrasewright.jobs.work import Policy
 from phrasewright.language.address import address_of, is_mostly_informal
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.locale_names import parents_of
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import split_formality
@@ -51,6 +54,7 @@ class SyncOptions:
     instructions: Instructions = field(default_factory=Instructions)
     prunes: bool = False
     prunes_unknown: bool = False
+    warns: bool = False
     min_confidence: float | None = None
     review: ReviewPage | None = None
 
@@ -76,6 +80,11 @@ class Project:
         languages = dict.fromkeys(each.to for each in self.pairings)
         return sorted(languages, key=lambda to: any(parent in languages for parent in parents_of(to)))
 
+    def inputs(self) -> list[Path | str | None]:
+        """The files that no other output may replace."""
+        files = [path for each in pairings(self._config, self._root) for path in (each.source, each.target)]
+        return [*files, CONFIG_NAME, LOCK_NAME, self._config.glossary, *self._config.memory]
+
     def plan(self, to: str) -> LanguagePlan:
         own = [each for each in self.pairings if each.to == to]
         planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
@@ -88,6 +97,8 @@ class Project:
 
     def _glossaries(self, to: str) -> list[Glossary]:
         kept = Glossary((name, name, "exact") for name in self._config.keep)
+        if is_pseudo(to):
+            return []
         if not self._config.glossary or base_language(to) == base_language(self._config.source):
             return [kept]
         path = str(self._root / self._config.glossary)
@@ -113,6 +124,9 @@ class Project:
                 waiting += len(PlanWork(plan, Policy()))
         for orphan in planned.orphans:
             self._report.tell(reporting.orphaned(orphan, to))
+        if self._options.warns and not is_pseudo(to):
+            for finding in warnings(planned.files, to, self._glossaries(to), self._config.formality_of(to)):
+                self._report.tell(finding)
         return waiting
 
     def sync(self, open_route: OpenRoute) -> None:
@@ -132,6 +146,15 @@ class Project:
             if id(work.plan) in done:
                 self._tell(work, changes[id(work.plan)], notices)
         self._see_to_orphans(planned, executor)
+        if is_pseudo(to):
+            return
+        written = [work for work in works if id(work.plan) in done]
+        alignments = Alignments(self._cache() / f"alignments-{to}.json")
+        alignments.keep(written)
+        if page := self._options.review:
+            alignments.recover(written, lambda: open_route(to, None))
+            for work in written:
+                add_to_review(work, page, alignments, self._instructor.refusals())
 
     @contextmanager
     def _failing_alone(self, to: str) -> Iterator[None]:
@@ -141,6 +164,8 @@ class Project:
             self._report.tell(Finding("", to, "failed", message=f"{to}: {error}"))
 
     def _tell_what_was_not_done(self) -> None:
+        for refusal in self._instructor.refusals():
+            self._report.tell(Finding("", refusal.decision.language, "refused", message=str(refusal)))
         for failure in self._instructor.failures():
             self._report.fail(failure)
 
@@ -243,10 +268,6 @@ class Project:
             if aside in self._lock.aside:
                 self._report.tell(reporting.set_aside(aside, work.plan.pair.label(aside.key)))
         reporting.log_warnings(work, notices)
-        if review := self._options.review:
-            for unit in by_people([work.plan]):
-                review.compare_with(work.plan.pair.pairing.to, unit, unit.existing or "")
-            reporting.add_to_review(work, review)
 
     def _see_to_orphans(self, planned: LanguagePlan, executor: Executor) -> None:
         to = planned.language

@@ -1,7 +1,9 @@
 """Our own text is translated again when the glossary or `keep` has gained an entry that it lacks."""
 
+from functools import cache
+
 from phrasewright.errors import InputError
-from phrasewright.files.formats.document import Unit
+from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.memories.memory import syntax_of
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.language.codes import base_language
@@ -13,25 +15,26 @@ from phrasewright.text.terms.glossary import Glossary
 
 
 def redo_what_lacks_a_term(plan: FilePlan, glossaries: list[Glossary]) -> None:
-    purpose = plan.pair.purpose
-    languages = Languages(base_language(purpose.source), base_language(purpose.to))
-    lexer = None
     for key, operation in list(plan.operations.items()):
         source, record, old = operation.source, operation.record, operation.old
         # A memory's text would only come back as it is.
         if operation.action != "keep" or not (source and record and old) or not record.is_by_a_model:
             continue
-        if any(glossary.terms_for(source.segment) for glossary in glossaries):
-            lexer = lexer or Lexer(lambda _: True)
-            if term := _lacking_term(source, old.text, languages, glossaries, lexer):
-                plan.add(
-                    Operation("translate", key, "stale", f"it lacks the term {term!r}", source, old, is_redone=True)
-                )
+        if term := lacking_term(source, old.text, plan.pair.purpose, glossaries):
+            plan.add(Operation("translate", key, "stale", f"it lacks the term {term!r}", source, old, is_redone=True))
 
 
-def _lacking_term(source: Unit, text: str, languages: Languages, glossaries: list[Glossary], lexer: Lexer) -> str:
+@cache
+def _lexer() -> Lexer:
+    return Lexer(lambda _: True)
+
+
+def lacking_term(source: Unit, text: str, purpose: Purpose, glossaries: list[Glossary]) -> str:
+    if not any(glossary.terms_for(source.segment) for glossary in glossaries):
+        return ""
+    languages = Languages(base_language(purpose.source), base_language(purpose.to))
     try:
-        terms = Demands(source.segment, syntax_of(source), languages, glossaries, lexer).terms
+        terms = Demands(source.segment, syntax_of(source), languages, glossaries, _lexer()).terms
     except InputError:
         return ""
     # Case, an accelerator, a tag or an escape may have changed its spelling.

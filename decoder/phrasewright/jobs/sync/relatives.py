@@ -17,7 +17,7 @@ from phrasewright.jobs.sync.lock import FileRecords, Lock, Record
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.pair import FilePair, is_blank
 from phrasewright.jobs.sync.pairings import translations_by
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.locale_names import parents_of
 from phrasewright.language.table import respelled
 from phrasewright_client.request import split_formality
@@ -53,7 +53,7 @@ class _Relative:
 
 def heed_relatives(plan: FilePlan, root: Path, config: Config, lock: Lock) -> None:
     pair = plan.pair
-    if not pair.has_keys or not _missing(plan):
+    if not pair.has_keys or not _missing(plan) or is_pseudo(pair.pairing.to):
         return
     if base_language(pair.pairing.to) == base_language(config.source):
         _inherit_from_the_source(plan)
@@ -151,7 +151,9 @@ def _copy_what_all_leave(plan: FilePlan, root: Path, paths: dict[str, Path], loc
     pair = plan.pair
     doubtful = [each for each in _missing(plan) if each.source and _may_be_a_value(each.source.segment.text)]
     skipped = base_language(pair.purpose.source), base_language(pair.purpose.to)
-    others = {base_language(code): code for code in paths if base_language(code) not in skipped}.values()
+    others = {
+        base_language(code): code for code in paths if base_language(code) not in skipped and not is_pseudo(code)
+    }.values()
     if not doubtful or len(others) < _LEAST_WITNESSES:
         return
     fullest = sorted(others, key=lambda code: -(root / paths[code]).stat().st_size)[:_MOST_WITNESSES]

@@ -1,30 +1,31 @@
-"""Plans and their results in words, and on the review page."""
+"""Plans and their results in words."""
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Target
 from phrasewright.files.memories.memory import problem_with
-from phrasewright.jobs.review.page import ReviewPage
+from phrasewright.jobs.checks.findings import Finding, Report
 from phrasewright.jobs.sync.editing import edit
-from phrasewright.jobs.sync.findings import Finding, Report
 from phrasewright.jobs.sync.leftovers import Leftover
 from phrasewright.jobs.sync.lock import Aside
 from phrasewright.jobs.sync.operations import FilePlan, Operation
 from phrasewright.jobs.sync.translating import PlanWork
-from phrasewright_client.segments import Translation
 
 log = logging.getLogger("phrasewright")
 
 _ONLY_COUNTED = ("adopted", "edited", "approved", "copied")
 
 
-def _finding(plan: FilePlan, operation: Operation, kind: str, message: str = "") -> Finding:
+def finding_for(plan: FilePlan, operation: Operation, kind: str, message: str = "") -> Finding:
     pair = plan.pair
     label = pair.label(operation.key) if pair.has_keys or pair.has_paragraphs else ""
-    return Finding(pair.name, pair.pairing.to, kind, label, message, operation.old.line if operation.old else 0)
+    if operation.old:
+        return Finding(pair.name, pair.pairing.to, kind, label, message, operation.old.line)
+    has_source_file = not pair.pairing.catalogues
+    place = (pair.pairing.source.as_posix(), operation.source.line) if operation.source and has_source_file else None
+    return Finding(pair.name, pair.pairing.to, kind, label, message, source_place=place)
 
 
 def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
@@ -35,7 +36,7 @@ def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
     if operation.old and operation.old.is_constant:
         return
     if problem := problem_with(source, operation.text or "", tags=False):
-        yield _finding(plan, operation, "broken", problem)
+        yield finding_for(plan, operation, "broken", problem)
 
 
 def planned(plan: FilePlan, min_confidence: float | None) -> Iterator[Finding]:
@@ -54,14 +55,14 @@ def planned(plan: FilePlan, min_confidence: float | None) -> Iterator[Finding]:
             if kind == "copied":
                 kind = "stale" if operation.old and not operation.old.fault else "missing"
                 details.append("it is to be copied")
-            yield _finding(plan, operation, kind, "; ".join(filter(None, details)))
+            yield finding_for(plan, operation, kind, "; ".join(filter(None, details)))
         elif (
             record
             and record.author == "machine"
             and record.confidence is not None
             and record.confidence < (min_confidence or 0)
         ):
-            yield _finding(plan, operation, "doubtful", f"confidence {record.confidence:.2f}")
+            yield finding_for(plan, operation, "doubtful", f"confidence {record.confidence:.2f}")
         yield from _broken(plan, operation)
     if plan.predecessor and pair.on_disk is None and pair.target:
         yield Finding(pair.name, pair.pairing.to, "moved", message=f"from {plan.predecessor}")
@@ -115,21 +116,21 @@ def _tell_whole_file(work: PlanWork, report: Report) -> None:
 def _result(work: PlanWork, operation: Operation) -> Finding | None:
     plan, outcome = work.plan, operation.outcome
     if isinstance(outcome, str):
-        return _finding(plan, operation, "failed", outcome)
+        return finding_for(plan, operation, "failed", outcome)
     if operation.is_outdated:
-        return _finding(plan, operation, "outdated", operation.detail)
+        return finding_for(plan, operation, "outdated", operation.detail)
     is_written = operation.action == "place" and isinstance(outcome, Target)
     if doubted := work.doubtful.get(plan.pair.indexes.get(operation.key, -1)):
         how = "marked for review" if is_written else "left out"
-        return _finding(plan, operation, "doubtful", f"{how}, with confidence {doubted.confidence or 0:.2f}")
+        return finding_for(plan, operation, "doubtful", f"{how}, with confidence {doubted.confidence or 0:.2f}")
     if isinstance(outcome, Target) and not is_written:
-        return _finding(plan, operation, "left out", "another part of its plural or list has no translation")
+        return finding_for(plan, operation, "left out", "another part of its plural or list has no translation")
     if operation.reason == "unfit":
-        return _finding(plan, operation, "unfit", f"{operation.detail}, so it is translated anew")
+        return finding_for(plan, operation, "unfit", f"{operation.detail}, so it is translated anew")
     if operation.reason in ("removed", "pruned") and operation.displaced:
         return None  # it is named as set aside
     if outcome is None and operation.reason and operation.reason not in _ONLY_COUNTED:
-        return _finding(plan, operation, operation.reason, operation.detail)
+        return finding_for(plan, operation, operation.reason, operation.detail)
     return None
 
 
@@ -137,28 +138,3 @@ def log_warnings(work: PlanWork, notices: Sequence[str]) -> None:
     for line, warning in work.warnings():
         if warning not in notices:
             log.warning("warning: %s, line %d: %s", work.plan.pair.pairing.source, line, warning)
-
-
-def add_to_review(work: PlanWork, page: ReviewPage) -> None:
-    """All that no person has approved. Earlier runs' alignment is not kept."""
-    pair = work.plan.pair
-    results = {id(unit): result for unit, result in work.results()}
-    rows = [] if pair.strings else list(work.results())
-    for operation in work.plan.operations.values():
-        source, record = operation.source, operation.record
-        if source is None or source.is_constant:
-            continue
-        result = results.get(id(source))
-        if operation.is_outdated:
-            notes = [f"outdated: {operation.detail}"]
-            if isinstance(result, Translation):
-                notes.append(f"our suggestion: {result.text}")
-            result = Translation(operation.text or "", 0, (), tuple(notes))
-        elif result is None and record and record.author != "person":
-            result = Translation(
-                operation.text or "", 0, (), (), confidence=record.confidence, draft="kept" if record.is_draft else ""
-            )
-        if result:
-            rows.append((source if pair.has_keys else replace(source, key=""), result))
-    for unit, result in rows:
-        page.add(pair.pairing.source.as_posix(), pair.purpose.source, pair.pairing.to, unit, result)

@@ -75,7 +75,11 @@ def words_of(text: str) -> list[str]:
 
 def numbers_of(text: str) -> set[str]:
     """Without their separators, which languages write in different ways."""
-    return {re.sub(r"\D", "", number) for number in _NUMBER.findall(_without_codes(text))}
+    return {re.sub(r"\D", "", number) for number in written_numbers(text)}
+
+
+def written_numbers(text: str) -> list[str]:
+    return _NUMBER.findall(_without_codes(text))
 
 
 def links_of(text: str) -> set[str]:

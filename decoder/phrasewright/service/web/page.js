@@ -24,6 +24,8 @@ async function send(path, options, show) {
   if (running !== own) return;
   if (document.activeElement === cancel) form.elements.text.focus();
   cancel.hidden = progress.hidden = true;
+  // On a phone the answer lies below the form.
+  for (const part of [results, download, line]) if (!part.hidden) part.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("submit", event => {
@@ -47,8 +49,8 @@ file.addEventListener("change", () => {
   send("file", { body }, async response => {
     URL.revokeObjectURL(download.href);
     download.href = URL.createObjectURL(await response.blob());
-    download.download = chosen.name;
-    download.textContent = `Save the translation of ${chosen.name}`;
+    download.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+    download.textContent = `Save ${download.download}`;
     download.hidden = false;
     say("Translated.");
   });

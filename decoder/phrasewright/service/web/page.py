@@ -4,6 +4,7 @@ import asyncio
 import html
 from dataclasses import replace
 from importlib import resources
+from pathlib import PurePath
 from string import Template
 from typing import Literal, cast
 
@@ -12,12 +13,13 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from phrasewright.errors import InputError
-from phrasewright.evaluation.reasons import Reason, reasons
+from phrasewright.evaluation.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
 from phrasewright.files.formats.registry import SUFFIXES
 from phrasewright.files.terms.csv_rows import csv_rows
 from phrasewright.jobs.review.page import page_parts
 from phrasewright.jobs.review.rows import cells
-from phrasewright.language.codes import language_name
+from phrasewright.language.codes import base_language, language_name
+from phrasewright.language.locale_names import SLOT, language_slots
 from phrasewright.running.plans import MAX_PLANS
 from phrasewright.service.web.calls import Api, Backend, Call
 from phrasewright_client.request import Request
@@ -60,6 +62,8 @@ def _rows(segment: Segment, translation: Translation, languages: tuple[str, str]
             *(Reason("warning", warning) for warning in each.warnings),
             *reasons(segment.text, each, languages, False),
         ]
+        if index:
+            found.append(MAY_CHANGE_THE_MEANING)
         button = f'<div class="actions"><button data-copy="{html.escape(each.text)}">Copy</button></div>'
         rows.append(
             f'<tr class="{"alternative" if index else "best"}" tabindex="0"><th '
@@ -97,9 +101,22 @@ async def translate(call: Call) -> dict[str, str]:
 async def translate_file(call: Call) -> Response:
     request = call.read(_Choices)
     terms = await asyncio.to_thread(_terms, request.terms)
-    upload = await call.translated_file(await call.route(request.request()), terms)
+    route = await call.route(request.request())
+    upload = await call.translated_file(route, terms)
+    upload.name = _name_of_translation(upload.name, *route.languages)
     call.backend.uploads.discard(upload.id)
     return upload.download()
+
+
+def _name_of_translation(name: str, source: str, to: str) -> str:
+    """`en.json` becomes `de.json`, and `notes.md` becomes `notes.de.md`."""
+    for pattern, language in language_slots(name):
+        if base_language(language) == base_language(source):
+            return pattern.replace(SLOT, to)
+    path = PurePath(name)
+    if path.suffix == ".xcstrings" or any(base_language(each) == base_language(to) for _, each in language_slots(name)):
+        return name
+    return f"{path.stem}.{to}{'.po' if path.suffix == '.pot' else path.suffix}"
 
 
 def routes(backend: Backend) -> list[Route]:

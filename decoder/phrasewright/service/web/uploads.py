@@ -73,9 +73,8 @@ class Uploads:
 
         def read() -> tuple[Work, list[tuple[int, Segment]]]:
             with placed(path):
-                work = Work(
-                    read_document(data, kind.name, Purpose(route.request.to, route.languages[0], path=path)), Policy()
-                )
+                purpose = Purpose(route.request.to, route.languages[0], path=path)
+                work = Work(read_document(data, kind.name, purpose), Policy(has_options=False))
             if len(work.units) > _MAX_SEGMENTS:
                 raise TooLargeError(f"the file has {len(work.units):,} segments; the limit is {_MAX_SEGMENTS:,}")
             return work, [

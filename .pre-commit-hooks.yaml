@@ -1,0 +1,14 @@
+- id: phrasewright-check
+  name: translations are up to date
+  description: Fails on a missing, outdated or broken translation. It loads no model.
+  entry: phrasewright sync --check
+  language: python
+  pass_filenames: false
+  always_run: true
+- id: phrasewright-sync
+  name: update translations
+  description: Translates what is missing. Stage its changes, and commit again.
+  entry: phrasewright sync
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,65 @@
+"""`sync --check`: its options, and where its findings go."""
+
+import argparse
+from pathlib import Path
+
+from phrasewright.errors import InputError
+from phrasewright.files.output import check_outputs, open_output
+from phrasewright.jobs.checks import output
+from phrasewright.jobs.checks.baseline import identity, new_ones, read_baseline, write_baseline
+from phrasewright.jobs.checks.findings import Finding, Report
+from phrasewright.jobs.sync.config import Config
+from phrasewright.jobs.sync.project import Project, SyncOptions
+
+_OWN_OPTIONS = ("all", "json", "sarif", "baseline", "write_baseline")
+
+
+def add_check_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with --check")
+    group.add_argument("--all", action="store_true", help="list every finding, and not only the first of each kind")
+    group.add_argument("--json", action="store_true", help="print a line of JSON for each finding")
+    group.add_argument("--sarif", type=Path, metavar="FILE", help="also write the findings as SARIF")
+    group.add_argument("--baseline", type=Path, metavar="FILE", help="leave out the findings that it has")
+    group.add_argument("--write-baseline", type=Path, metavar="FILE", help="record today's findings, and exit with 0")
+
+
+def check_arguments(arguments: argparse.Namespace) -> None:
+    for name in _OWN_OPTIONS:
+        if getattr(arguments, name) and not arguments.check:
+            raise InputError(f"--{name.replace('_', '-')} needs --check")
+
+
+def run_check(root: Path, config: Config, options: SyncOptions, arguments: argparse.Namespace) -> int:
+    known = read_baseline(arguments.baseline) if arguments.baseline else []
+    heard: list[Finding] = []
+    project = Project(root, config, options, Report(heard.append))
+    if arguments.sarif or arguments.write_baseline:
+        check_outputs([arguments.sarif, arguments.write_baseline], project.inputs())
+        check_outputs([arguments.sarif], [arguments.baseline])
+    project.check()
+    findings = list(config.judged(heard))
+    new = new_ones(findings, known)
+    if arguments.json:
+        lines = [output.json_line(finding) for finding in new]
+    else:
+        lines = list(output.summary(new, arguments.all, len(findings) - len(new)))
+    for line in lines:
+        print(line)
+    if arguments.sarif:
+        with open_output(arguments.sarif) as file:
+            file.write(output.sarif(new, _folder_in_repository(root)))
+    if arguments.write_baseline:
+        _record(arguments.write_baseline, findings, set(config.targets) - set(project.languages()))
+        return 0
+    return int(any(finding.severity == "error" for finding in new))
+
+
+def _record(path: Path, findings: list[Finding], unchecked: set[str]) -> None:
+    """Languages that --to has left out keep their entries. A file that is no baseline is never replaced."""
+    before = read_baseline(path) if path.is_file() and path.stat().st_size else []
+    write_baseline(path, [*(each for each in before if each[1] in unchecked), *map(identity, findings)])
+
+
+def _folder_in_repository(root: Path) -> str:
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    return "".join(f"{part}/" for part in root.relative_to(top).parts)

@@ -1,0 +1,1 @@
+"""What `sync --check` finds, and how it is told to people and to programs."""
