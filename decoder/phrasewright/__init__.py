@@ -12,10 +12,11 @@ from phrasewright.errors import InputError, ModelError, PhrasewrightError, Unava
 from phrasewright.files.terms.glossaries import read_glossary
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright.translator import Translator
-from phrasewright_client.segments import Link, Segment, Translation
+from phrasewright_client.segments import Hint, Link, Segment, Translation
 
 __all__ = [
     "Glossary",
+    "Hint",
     "InputError",
     "Link",
     "ModelError",

@@ -14,7 +14,7 @@ from selenium.webdriver.support.select import Select
 from phrasewright import Link, Segment, Translation
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.memories.decisions import read_decisions
-from phrasewright.jobs.review.page import ReviewPage
+from phrasewright.jobs.review.page import ReviewPage, Status
 from servers import Service, needs, needs_node, wait_until
 from syncing import authors, configure, read, sync, write
 
@@ -143,6 +143,85 @@ def test_the_review_page(browser, tmp_path):
     assert browser.find_element(By.ID, "status").text.startswith("1 of 61")
 
 
+def shown_keys(browser):
+    return [key.text for key in browser.find_elements(By.CLASS_NAME, "key") if key.is_displayed()]
+
+
+def choose(browser, control, value):
+    Select(browser.find_element(By.ID, control)).select_by_value(value)
+
+
+def row_of(browser, key):
+    return browser.find_element(By.XPATH, f"//tr[th/div[@class='key' and text()='{key}']]")
+
+
+def type_correction(browser, key, text):
+    row_of(browser, key).find_element(By.TAG_NAME, "button").click()
+    browser.switch_to.active_element.send_keys(Keys.CONTROL, "a")
+    press(browser, text)
+
+
+def test_search_and_filters(browser, tmp_path):
+    page = ReviewPage()
+    rows = [("a", "fr", "Étape"), ("b", "de", "Größe"), ("c", "fr", "Nom\xa0: oui"), ("files[other]", "de", "Viele")]
+    for key, to, text in rows:
+        result = Translation(text, -1, (), (), confidence=0.5)
+        page.add("en.json", "en", to, Unit(Segment(f"Text {key[0]}"), 1, key), result, Status(f"{to}.json"))
+    (tmp_path / "page.html").write_bytes(page.render())
+    (tmp_path / "other.html").write_text("elsewhere")
+    open_afresh(browser, tmp_path / "page.html")
+    search = browser.find_element(By.ID, "search")
+    expected = {"etape": "a", "GRÖSSE": "b", "nom : o": "c", "files_other": "f", "de.json": "bf", "de": "", "%": ""}
+    for query, keys in expected.items():
+        search.send_keys(query)
+        assert "".join(key[0] for key in shown_keys(browser)) == keys, query
+        search.send_keys(Keys.BACKSPACE * len(query))
+    Select(browser.find_element(By.ID, "language")).select_by_visible_text("fr")
+    choose(browser, "show", "open")
+    tab_to(browser, "tbody tr")
+    press(browser, "a")
+    assert shown_keys(browser) == ["c"] and browser.switch_to.active_element == row_of(browser, "c")
+    browser.get((tmp_path / "other.html").as_uri())
+    browser.back()
+    assert shown_keys(browser) == ["c"]
+
+
+def test_a_review_is_checked_refused_and_resumed(chromium, sent, capsys):
+    configure(top="max_length = { b = 6 }")
+    write("en.json", a="hi {name}", b="two", c="three", d="vague four")
+    write("de.json", c="mine")
+    sync("--report", "first.html", "--min-confidence", "0.5")
+    sync("--report", "page.html", "--min-confidence", "0.5")
+    links = [Path(name).read_text().count('data-link="0"') for name in ("first.html", "page.html")]
+    assert links == [6, 6]
+    open_afresh(chromium, Path("page.html").resolve())
+    assert "c" not in shown_keys(chromium) and "Left out by the gate" in row_of(chromium, "d").text
+    choose(chromium, "show", "all")
+    for key, text, problem in (
+        ("a", "mine {nam}", "It lacks {name}."),
+        ("b", "mine, long", "the limit is 6"),
+        ("c", "mine 2", ""),
+    ):
+        type_correction(chromium, key, text)
+        said = row_of(chromium, key).find_element(By.CLASS_NAME, "problems").text
+        assert problem in said if problem else not said
+    chromium.find_element(By.ID, "save").click()
+    wait_until(
+        lambda: (chromium.downloads / "review.json").exists() and (chromium.downloads / "review.json").stat().st_size
+    )
+    saved = Path(shutil.move(chromium.downloads / "review.json", "saved.json")).resolve()
+    open_afresh(chromium, Path("page.html").resolve())
+    chromium.find_element(By.ID, "resume").send_keys(str(saved))
+    wait_until(lambda: "Resumed 3 of 3" in chromium.find_element(By.ID, "status").text)
+    assert row_of(chromium, "b").find_element(By.TAG_NAME, "textarea").get_property("value") == "mine, long"
+    capsys.readouterr()
+    assert sync("--dry-run", "--review", str(saved)) == 1 and "1 refused" in capsys.readouterr().out
+    assert sync("--review", str(saved), "--report", "page.html") == 1
+    assert (read()["a"], read()["c"]) == ("HI {name}", "mine 2")
+    chromium.refresh()
+    assert "HI {name}" in row_of(chromium, "a").text and "“mine {nam}” was refused" in row_of(chromium, "a").text
+
+
 @pytest.fixture(scope="module")
 def service(default_bundle, tmp_path_factory):
     with Service(tmp_path_factory.mktemp("page"), "--processes", 1, "--http", "0") as service:
@@ -172,3 +251,32 @@ def test_the_services_page(browser, service):
     press(browser, Keys.ENTER, Keys.TAB, Keys.ENTER)
     assert status.text == "Cancelled."
     wait_until(lambda: service.metric("queue_depth") == 0)
+
+
+def test_the_services_page_on_a_touch_screen(browser, service, tmp_path):
+    browser.get(f"http://{service.addresses['http']}/")
+    status = browser.find_element(By.ID, "status")
+    browser.execute_script(
+        "document.querySelector('textarea').value = 'Type &lt;b&gt; to <i>start</i> the text today.'"
+    )
+    Select(browser.find_element(By.NAME, "plans")).select_by_value("2")
+    tab_to(browser, "button.main")
+    style = "const style = getComputedStyle(document.activeElement); return [style.outlineColor, style.backgroundColor]"
+    assert len(set(browser.execute_script(style))) == 2
+    press(browser, Keys.ENTER)
+    wait_until(lambda: status.text == "Translated.")
+    assert {tag.text for tag in browser.find_elements(By.CSS_SELECTOR, "tbody .tag")} == {"<i>", "</i>"}
+    assert "may change the meaning" in browser.find_element(By.CSS_SELECTOR, "tr.alternative").text
+    phrase = browser.find_element(By.CSS_SELECTOR, ".source .phrase")
+    box = browser.execute_script("return arguments[0].getBoundingClientRect()", phrase)
+    assert 0 < box["y"] < 700
+    for kind, points in (("touchStart", [{"x": box["x"] + 3, "y": box["y"] + 8}]), ("touchEnd", [])):
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    wait_until(lambda: len(browser.find_elements(By.CLASS_NAME, "lit")) == 2, 10)
+    (tmp_path / "en.json").write_text('{"a": "Open"}')
+    browser.find_element(By.ID, "file").send_keys(str(tmp_path / "en.json"))
+    wait_until(lambda: browser.find_element(By.ID, "download").get_property("download") == "de.json", 20)
+    (tmp_path / "fr.po").write_text('msgid ""\nmsgstr "Language: fr\\n"\n\nmsgid "Open"\nmsgstr "Ouvrir"\n')
+    browser.find_element(By.ID, "file").send_keys(str(tmp_path / "fr.po"))
+    wait_until(lambda: "has translations into fr" in status.text, 20)
+    assert "--" not in status.text

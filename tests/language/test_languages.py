@@ -183,3 +183,8 @@ def test_one_languages_failure_is_its_own(tmp_path, monkeypatch, capsys):
     assert "Datei" in json.loads(Path("de.json").read_text())["a"] and "Datei" in Path("out/de/en.json").read_text()
     said = capsys.readouterr()
     assert "km: there is no default model" in said.err and "km: there is no default model" in said.out
+
+
+def test_any_cue_may_grow_a_second_line():
+    cue = "{}\n00:00:01,000 --> 00:00:02,000\n" + "word " * 11 + "end\n"
+    assert translated(f"{cue.format(1)}\n{cue.format(2)}", "srt").count("WORD\nWORD") == 2

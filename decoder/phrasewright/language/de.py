@@ -45,6 +45,11 @@ def _with_umlaut(noun: str) -> str:
 
 
 class _German(Language):
+    def bases_of(self, word: str) -> Iterator[str]:
+        for ending in (r"ung(?:en)?$", r"bar(?:e[mnrs]?)?$", r"er$"):
+            yield regex.sub(ending, "en", regex.sub("^[Uu]n", "", word).lower())
+        yield regex.sub("^(?:[Uu]n|[Ss]elbst)|s$", "", word)
+
     def respelled(self, text: str, variant: str) -> str:
         is_swiss = regex.fullmatch(r"(?i)de[-_](?:CH|LI)(?:[-_@]\w+)?", variant)
         return text.replace("ß", "ss") if is_swiss else text
@@ -128,6 +133,7 @@ GERMAN = _German(
     pronouns={"formal": r"(?<=[\w,] )(?:Sie|Ihnen|Ihre?[mnrs]?)", "informal": r"(?i:du|dich|dir|dein(?:e[mnrs]?)?)"},
     ordinals_take_a_stop=True,
     capitalizes_nouns=True,
+    has_full_word_list=True,
     negation=r"(?i)\b(?:(?P<none>kein\w*|nichts|niemand)|nicht|nie(?:mals)?|ohne|nein|weder)\b",
     implied_negation=r"(?i)\bun(?!d|ter|s)\w{3}|fehl|los\b|frei\b|\b(?:deakt|aus\b|erst\b|leer|inakt|nur\b|verboten)",
     abbreviations=word_set("bzw ggf inkl evtl vgl sog"),

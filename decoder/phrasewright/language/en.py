@@ -1,5 +1,7 @@
 """English. The sentence splitter and the reader of empty elements know only its words."""
 
+import re
+
 from phrasewright.language.rules import Language, word_set
 
 ABBREVIATIONS_BEFORE_NUMBERS = word_set("no nos nr art para fig figs vol ch sec pp op min max ver tel ext")
@@ -15,6 +17,15 @@ FUNCTION_WORDS = word_set(
     "while than then "
     "is are was were be been being has have had do does did will would can could should may might must not no you your "
     "it its they them their there here we our all any some each which what who how please more only also just been"
+)
+# A good translation often has no word for these.
+LIGHT_WORDS = word_set(
+    "make makes made take takes taken give gets getting turn goes having needed over back down left quite simply sure "
+    "currently really something"
+)
+# A translation may well say these with a negation.
+MAY_BECOME_NEGATIVE = re.compile(
+    r"(?i)\b(?:stop|remember|before|unable|unless|steps?|any\w*|ever|avoid|miss\w*|fail\w*)\b"
 )
 _BEFORE_NOUNS = word_set("a an the your my our their its his every each no new last next of for during after before")
 _AFTER_NOUNS = word_set("is are was were has failed succeeded finished completed complete started successful of")

@@ -57,6 +57,7 @@ class Language:
     infinitive: str = ""  # a pattern whose group is the stem
     plurals: tuple[tuple[str, str], ...] = ()  # patterns and replacements, of which the first that matches applies
     compounds: bool = False
+    has_full_word_list: bool = False  # simplemma's French and Romanian ones lack everyday words
 
     def upper(self, text: str) -> str:
         return text.upper()
@@ -88,6 +89,10 @@ class Language:
     def verb_stem(self, word: str) -> str | None:
         match = regex.fullmatch(self.infinitive, word) if self.infinitive else None
         return match[1] if match else None
+
+    def bases_of(self, word: str) -> Iterator[str]:
+        """The words from which it may be regularly derived, which a word list may have instead."""
+        return iter(())
 
     def endings_of(self, word: str) -> tuple[str, ...]:
         return self.endings

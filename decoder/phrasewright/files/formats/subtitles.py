@@ -15,6 +15,7 @@ _BLOCK = re.compile(r"(?:[^\S\r\n]*+\S[^\r\n]*+(?:\r\n?|\n|\Z))++")
 _TIME = r"(?:\d++:)?\d\d?:\d\d?[,.:]\d{1,3}"
 _TIMING = re.compile(rf"[^\S\r\n]*+{_TIME}\s*+-->\s*+{_TIME}[^\r\n]*+\s*+")
 _SPEAKER = re.compile(rf"[\r\n]++(?=(?:{CODE})*+\s?[-–—]|<v[ .])")
+_END_OF_CUE = re.compile(r"[^\S\r\n]*+(?:(?>\r\n?|\n)[^\S\r\n]*+)?(?:[\r\n]|\Z)")
 _LEAD = re.compile(r"(?:\{\\[^{}]*+\}|\s)*+")
 _KEPT = re.compile(rf"<{_TIME}>|\{{\\[^{{}}]{{0,200}}+\}}")
 
@@ -54,7 +55,7 @@ class SubRip(Resource):
         lines = [line.strip() for line in self.text[start : span[1]].splitlines()]
         text = self.as_html(joined(lines))
         segment = Segment(text, "html", protected=[match.span() for match in _KEPT.finditer(text)])
-        may_grow = not self.text[span[1] : span[1] + 3].strip() and not re.match(rf"(?:{CODE})*[-–—]", text)
+        may_grow = bool(_END_OF_CUE.match(self.text, span[1])) and not re.match(rf"(?:{CODE})*[-–—]", text)
         self.add(
             Unit(segment, self.line_at(start), syntax="plain"),
             (start, span[1]),

@@ -81,7 +81,8 @@ class Report:
 def say(finding: Finding) -> None:
     """Failures go to the log."""
     if finding.kind in ("failed", "refused"):
-        parts = finding.file, finding.key and repr(finding.key), finding.message
-        log.error("error: %s", ": ".join(filter(None, parts)))
+        subject = ": ".join(filter(None, (finding.file, finding.key and repr(finding.key))))
+        separator = ", " if finding.message.startswith("line ") else ": "
+        log.error("error: %s", separator.join(filter(None, (subject, finding.message))))
     else:
         print(finding)

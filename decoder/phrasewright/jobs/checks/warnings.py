@@ -1,10 +1,11 @@
 """What a translator would want to see in one language's texts, whoever wrote them."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from phrasewright.files.formats.document import Unit
 from phrasewright.jobs.checks.comparisons import COMPARISONS
@@ -105,7 +106,7 @@ def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
 
 
 def _where_they_differ(first: str, second: str) -> tuple[str, str]:
-    start = len(os.path.commonprefix([first, second]))
+    start = Prefix.similarity(first, second)
     start = max(start - 20, 0) if max(len(first), len(second)) > 80 else 0
     lead = "…" if start else ""
     return lead + first[start : start + 80], lead + second[start : start + 80]

@@ -222,10 +222,12 @@ def _by_message(units: Iterable[Unit]) -> list[str]:
 
 def is_sentence(text: str) -> bool:
     """A name such as "Google Play Store" is none."""
-    words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", text))  # without the names of files and formats
+    untagged = re.sub(r"<[^<>]*>", " ", text)
+    words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", untagged))  # without the names of files and formats
     if len(words) == 2:
         return words[1].islower() and " " in text and text.rstrip().endswith((".", "!", "?"))
-    has_grammar = any(word.lower() in FUNCTION_WORDS for word in words)
+    after_article = words[1:] if words[:1] == ["The"] else words  # as in "The Document Foundation"
+    has_grammar = any(word.lower() in FUNCTION_WORDS for word in after_article)
     has_spaces = text.count(" ") >= 2
     return len(words) > 2 and has_spaces and (has_grammar or sum(word.islower() for word in words) >= 2)
 

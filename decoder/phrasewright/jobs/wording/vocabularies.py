@@ -120,7 +120,8 @@ def _initial(units: Sequence[Unit], index: int, source: str, target: Locale) -> 
 
 def _is_in_a_picker_of_own_names(unit: Unit, near: Sequence[Unit]) -> bool:
     code = code_of(re.split(r"[./]|lang(?:uage)?_", unit.key)[-1])
-    if not code and not re.search(_KEYS["languages"], unit.key) and unit.segment.text.isascii():
+    is_beside_foreign = _is_english(unit) and any(not each.segment.text.isascii() for each in near)
+    if not (code or is_beside_foreign or re.search(_KEYS["languages"], unit.key) or not unit.segment.text.isascii()):
         return False
     if not _is_own_name(unit.segment.text):
         return False
