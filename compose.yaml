@@ -18,7 +18,7 @@ services:
 
   triton:
     <<: *confined
-    image: nvcr.io/nvidia/tritonserver:24.10-py3
+    image: nvcr.io/nvidia/tritonserver:26.07-py3
     entrypoint: [tritonserver]
     command:
       - --model-repository=/models/bundle/models

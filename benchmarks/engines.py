@@ -28,7 +28,7 @@ class Run:
 def prepare(scratch: Path, model: str, run: Run) -> Path:
     """Convert the checkpoint for an engine, once."""
     from phrasewright_export.export import export_bundle
-    from phrasewright_export.families.checkpoints import fetch_checkpoint, load_checkpoint
+    from phrasewright_export.families.checkpoints import fetch_checkpoint
     from phrasewright_export.families.t5 import tasks
 
     precision = "int8" if run.device == "cpu" else "float16"
@@ -41,8 +41,7 @@ def prepare(scratch: Path, model: str, run: Run) -> Path:
         checkpoint = fetch_checkpoint(model)
         converter = TransformersConverter(str(checkpoint))
         converter.load_tokenizer = lambda *_, **__: _vocabulary(checkpoint / "spiece.model")
-        if load_checkpoint(checkpoint).balances_output:
-            converter.load_model = _load_balanced
+        converter.load_model = _load_balanced
         converter.convert(str(folder), quantization=precision)
         (folder / "spiece.model").write_bytes((checkpoint / "spiece.model").read_bytes())
         named = tasks(json.loads((checkpoint / "config.json").read_bytes()))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from phrasewright.search import library_name
 from servers import needs
 
 ROOT = Path(__file__).parents[1]
@@ -21,7 +22,7 @@ def test_the_wheel_carries_every_source_and_data_file(tmp_path, has_compiler):
     for folder, prefix in SOURCES.items():
         copy = shutil.copytree(ROOT / folder, project / folder, ignore=GENERATED)
         expected |= {prefix + path.relative_to(copy).as_posix() for path in copy.rglob("*") if path.is_file()}
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "setup.py"):
         shutil.copy(ROOT / name, project)
     command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, project]
     subprocess.run(
@@ -30,6 +31,7 @@ def test_the_wheel_carries_every_source_and_data_file(tmp_path, has_compiler):
     packed = zipfile.ZipFile(*tmp_path.glob("*.whl")).namelist()
     assert expected - set(packed) == set()
     assert any(name.startswith("phrasewright/engine/_operators.") for name in packed) == has_compiler
+    assert any(name.startswith(f"phrasewright/search/{library_name()}") for name in packed) == has_compiler
 
 
 def test_the_stubs_are_those_of_the_proto(tmp_path):
@@ -70,3 +72,17 @@ def test_the_client_is_a_package_of_its_own(tmp_path):
 def test_the_proto_has_no_lint_findings():
     done = subprocess.run(["buf", "lint", ROOT / "proto"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@needs("clang")
+def test_the_operators_build_with_clang_and_pass_their_tests(tmp_path):
+    package = shutil.copytree(ROOT / "decoder/phrasewright", tmp_path / "phrasewright", ignore=GENERATED)
+    sources = sorted((package / "engine/operators").glob("*.c"))
+    library = package / "engine/_operators.so"
+    subprocess.run(["clang", "-O3", "-Wno-psabi", "-shared", "-fPIC", "-o", library, *sources], check=True)
+    # The copy has no compiled search either, so this also runs the plain one.
+    tests = ["tests/engine/test_native.py", "tests/search", "-k", "other_shapes or chain or test_search"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    where = [sys.executable, "-c", "import phrasewright; print(phrasewright.__file__)"]
+    assert str(package) in subprocess.run(where, env=environment, capture_output=True, text=True).stdout
+    subprocess.run([sys.executable, "-m", "pytest", "-q", *tests], cwd=ROOT, env=environment, check=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -23,6 +24,7 @@ from phrasewright.storage import refuse_newer_format
 FORMAT_VERSION = 3
 MANIFEST_NAME = "manifest.json"
 NATIVE_GRAPH = "native.onnx"  # beside a portable graph, if the model suits the native operators
+CHAINED_GRAPH = "chained.onnx"  # the same, with our own products for AVX2
 
 Precision = Literal["int8", "float16", "float32"]
 Head = tuple[int, int, float]  # layer, head, weight
@@ -148,13 +150,8 @@ class Bundle:
     @classmethod
     def open(cls, folder: Path) -> "Bundle":
         manifest = _read_manifest(folder / MANIFEST_NAME)
-        for name, expected in manifest.sha256.items():
-            try:
-                actual = file_sha256(folder / name)
-            except OSError as error:
-                raise ModelError(f"damaged bundle: {folder / name}: {error.strerror}; export it again") from error
-            if actual != expected:
-                raise ModelError(f"damaged bundle: {folder / name} does not match its checksum; export it again")
+        with ThreadPoolExecutor(4) as pool:  # hashing takes most of a model's time to start
+            list(pool.map(_verify, [folder / name for name in manifest.sha256], manifest.sha256.values()))
         if problem := _inconsistency(manifest):
             raise ModelError(f"damaged bundle: {folder / MANIFEST_NAME} was edited: {problem}; export it again")
         return cls(folder, manifest)
@@ -194,8 +191,17 @@ def _inconsistency(manifest: Manifest) -> str:
     return "" if manifest.languages else "it has no languages"
 
 
-def native_twin(graph: str) -> str:
-    return f"{graph.rpartition('/')[0]}/{NATIVE_GRAPH}"
+def _verify(path: Path, expected: str) -> None:
+    try:
+        actual = file_sha256(path)
+    except OSError as error:
+        raise ModelError(f"damaged bundle: {path}: {error.strerror}; export it again") from error
+    if actual != expected:
+        raise ModelError(f"damaged bundle: {path} does not match its checksum; export it again")
+
+
+def native_twin(graph: str, file_name: str = NATIVE_GRAPH) -> str:
+    return f"{graph.rpartition('/')[0]}/{file_name}"
 
 
 def file_sha256(path: Path) -> str:

@@ -68,6 +68,8 @@ def resolve_model(model: str | os.PathLike[str], precision: Precision = "int8") 
         raise ModelError(f"{folder} is neither a bundle (no {MANIFEST_NAME}) nor a checkpoint (no config.json)")
     if not folder.exists() and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
         raise ModelError(f"model {name!r} is neither a folder nor a hub name")
+    if baked := baked_bundle(name, precision):
+        return baked
     destination = cached_bundle(name, precision)
     try:
         build_once(destination, partial(_build, name, destination, precision))
@@ -77,6 +79,14 @@ def resolve_model(model: str | os.PathLike[str], precision: Precision = "int8") 
         return Bundle.open(destination)
     except ModelError as error:
         raise ModelError(f"{error} (delete {destination}, and the next run does so)") from error
+
+
+def baked_bundle(model: str, precision: Precision) -> Bundle | None:
+    """PHRASEWRIGHT_BAKED names a cache that is only read, such as the one in an image."""
+    if not (baked := os.environ.get("PHRASEWRIGHT_BAKED")):
+        return None
+    folder = Path(baked, cached_bundle(model, precision).name)
+    return Bundle.open(folder) if folder.is_dir() else None
 
 
 def cached_bundle(model: str, precision: Precision) -> Path:

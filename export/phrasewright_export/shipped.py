@@ -8,7 +8,7 @@ from pathlib import Path
 
 # Part of a bundle's fingerprint and of its key in the cache.
 # Raise it whenever the same checkpoint would give a different bundle.
-EXPORTER_VERSION = 3
+EXPORTER_VERSION = 4
 
 UPDATE_SUFFIX = ".update.safetensors"
 FOLDER = Path(str(resources.files("phrasewright_export.calibrations")))

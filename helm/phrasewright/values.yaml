@@ -56,7 +56,7 @@ serviceAccount:
   annotations: {}
 
 triton:
-  image: nvcr.io/nvidia/tritonserver:24.10-py3
+  image: nvcr.io/nvidia/tritonserver:26.07-py3
   cudaPoolMegabytes: 5000  # about 1,000 for each of processes x threads
   startupSeconds: 600
   extraArgs: []

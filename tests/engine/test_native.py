@@ -1,33 +1,43 @@
 """The native operators against the portable graphs."""
 
+import platform
 import shutil
 
 import numpy as np
+import onnxruntime
 import pytest
 from test_graphs import random_walk
 
 from phrasewright import ModelError, Translator
-from phrasewright.bundle import MANIFEST_NAME, Bundle
-from phrasewright.engine.choice import open_engine
+from phrasewright.bundle import CHAINED_GRAPH, MANIFEST_NAME, NATIVE_GRAPH, Bundle
+from phrasewright.engine.choice import engine_in_words, open_engine
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.native import NativeEngine, operator_library
 from phrasewright.evaluation.verify import compare
 from phrasewright.search.protocol import StepRequest
 from phrasewright.text.direction import Directions
 from phrasewright_export.export import export_bundle
+from phrasewright_export.graphs.chained_weights import chained
+from phrasewright_export.graphs.graph import NATIVE_DOMAIN, Graph, WeightFile
 from tiny import write_marian
 
 pytestmark = pytest.mark.skipif(not operator_library(), reason="the operators need a C compiler")
 
 
-def test_the_default_model_agrees_with_its_portable_graphs(default_bundle):
+def test_the_default_model_agrees_with_its_portable_graphs(default_bundle, each_kind_of_graph):
     direction = Directions(default_bundle).get("en", "de")
     differences = compare(NativeEngine(default_bundle), EmbeddedEngine(default_bundle), direction)
     assert [difference.within(0.02) for difference in differences] == [True] * 4, differences
 
 
+@pytest.fixture(params=[NATIVE_GRAPH, *[CHAINED_GRAPH] * (platform.machine() == "x86_64")])
+def each_kind_of_graph(request, monkeypatch):
+    """Whichever is the faster on this processor."""
+    monkeypatch.setattr("phrasewright.engine.native.graph_name", lambda _: request.param)
+
+
 @pytest.mark.parametrize(("heads", "size"), [(2, 16), (3, 64), (10, 32)])
-def test_other_shapes_agree_while_rows_fork_and_sentences_leave(tmp_path, heads, size):
+def test_other_shapes_agree_while_rows_fork_and_sentences_leave(tmp_path, each_kind_of_graph, heads, size):
     sizes = {"d_model": heads * size, "encoder_attention_heads": heads, "decoder_attention_heads": heads}
     checkpoint = write_marian(tmp_path / "marian", init_std=(heads * size) ** -0.5, **sizes)
     export_bundle(str(checkpoint), tmp_path / "bundle", "int8")
@@ -39,7 +49,7 @@ def test_other_shapes_agree_while_rows_fork_and_sentences_leave(tmp_path, heads,
         np.testing.assert_allclose(ours.attention[row, :, span], theirs.attention[row, :, span], atol=0.02)
 
 
-def test_a_sentence_gets_the_same_bits_whatever_its_neighbours(default_bundle):
+def test_a_sentence_gets_the_same_bits_whatever_its_neighbours(default_bundle, each_kind_of_graph):
     engine, rows = NativeEngine(default_bundle), list(random_walk(NativeEngine(default_bundle), 32000))
     for source, prefix, wanted, reply, row in rows[::-1][:40:8]:
         decoding, zero = engine.open(), np.zeros(1, np.int64)
@@ -63,6 +73,7 @@ def test_the_portable_graphs_can_be_asked_for(default_bundle, monkeypatch):
     assert isinstance(open_engine(default_bundle, "cpu", None), NativeEngine)
     monkeypatch.setenv("PHRASEWRIGHT_NATIVE", "0")
     assert isinstance(open_engine(default_bundle, "cpu", None), EmbeddedEngine)
+    assert "slower, since PHRASEWRIGHT_NATIVE is 0" in engine_in_words(default_bundle, "cpu", None)
 
 
 def test_an_edited_shape_is_refused(default_bundle, tmp_path):
@@ -70,3 +81,23 @@ def test_an_edited_shape_is_refused(default_bundle, tmp_path):
     manifest.write_text(manifest.read_text().replace('"head_size": 64', '"head_size": 32'))
     with pytest.raises(ModelError, match="does not fit the graphs"):
         Translator(manifest.parent)
+
+
+@pytest.mark.parametrize("rectifies", [False, True] * (platform.machine() == "x86_64"))
+def test_a_chain_does_not_overflow_on_the_worst_input(tmp_path, rectifies):
+    """Each input is the very column that it meets, so all of a chain's products have one sign."""
+    generator = np.random.default_rng(0)
+    matrix = np.hstack([generator.choice([-1, 1], (64, 9)), np.ones((64, 1)), generator.normal(size=(64, 11)) ** 3])
+    matrix = matrix.astype(np.float32)
+    graph = Graph(WeightFile(tmp_path / "model"))
+    x = graph.input("x", np.float32, ["R", 64])
+    product = graph("ChainedProduct", x, *chained(matrix, rectifies), int(rectifies), 21, domain=NATIVE_DOMAIN)
+    graph.output("y", product, np.float32, ["R", 21])
+    graph.save(tmp_path / "model/model.onnx")
+    options = onnxruntime.SessionOptions()
+    options.register_custom_ops_library(operator_library())
+    inputs = np.tile(np.vstack([matrix.T, -matrix.T]), (3, 1))
+    (found,) = onnxruntime.InferenceSession(tmp_path / "model/model.onnx", options).run(None, {"x": inputs})
+    expected = (np.maximum(inputs, 0) if rectifies else inputs) @ matrix
+    bound = np.outer(np.linalg.norm(inputs, axis=1), np.linalg.norm(matrix, axis=0))
+    assert (np.abs(found - expected) <= 0.02 * bound).all()

@@ -13,8 +13,8 @@ from phrasewright.bundle import Bundle
 from phrasewright.engine.triton import MAX_SEQUENCES
 from phrasewright_export.export import export_bundle
 
-# The ONNX Runtime in NVIDIA's 24.10 image.
-IMAGE_RUNTIME = "1.19.2"
+# The ONNX Runtime in NVIDIA's 26.07 image, and that in 24.10.
+IMAGE_RUNTIMES = ["1.27.0", "1.19.2"]
 TYPES = {1: config_pb.TYPE_FP32, 7: config_pb.TYPE_INT64, 9: config_pb.TYPE_BOOL, 10: config_pb.TYPE_FP16}
 
 
@@ -133,14 +133,15 @@ for paths in zip(*[iter(sys.argv[2:])] * 3):
 """
 
 
-def test_graphs_run_under_the_images_onnx_runtime(bundles):
-    python = shutil.which(os.environ.get("PHRASEWRIGHT_TEST_IMAGE_PYTHON", ""))
+@pytest.mark.parametrize("version", IMAGE_RUNTIMES)
+def test_graphs_run_under_the_images_onnx_runtime(bundles, version):
+    python = shutil.which(f"{os.environ.get('PHRASEWRIGHT_TEST_RUNTIMES')}/{version}/bin/python")
     if not python:
-        pytest.skip(f"PHRASEWRIGHT_TEST_IMAGE_PYTHON names no Python with onnxruntime {IMAGE_RUNTIME}")
+        pytest.skip(f"PHRASEWRIGHT_TEST_RUNTIMES has no virtual environment with onnxruntime {version}")
     graphs = [
         bundle.folder / getattr(bundle.manifest.graphs, role)
         for bundle in bundles.values()
         for role in ("encoder", "empty", "step")
     ]
-    done = subprocess.run([python, "-c", FIRST_STEP, IMAGE_RUNTIME, *graphs], capture_output=True, text=True)
+    done = subprocess.run([python, "-c", FIRST_STEP, version, *graphs], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:]

@@ -25,11 +25,9 @@ def test_a_memory_gives_hints_only_for_words_that_the_source_has():
 
 
 def test_the_search_leans_towards_a_hint(translator):
-    plain = translator.translate("Delete the folder", to="de").text
-    hinted = translator.translate(
-        Segment("Delete the folder", hints=[Hint("delete", "entfernen", after=("Ordner",))]), to="de"
-    ).text
-    assert "entfernen" not in plain and "entfernen" in hinted
+    hint = Hint("folder", "Verzeichnis", after=("",))
+    plain, hinted = (translator.translate(Segment("Open folder", hints=each), to="de").text for each in ([], [hint]))
+    assert "Verzeichnis" not in plain and "Verzeichnis" in hinted
 
 
 def test_a_limit_is_met_or_flagged(translator):

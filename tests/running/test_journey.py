@@ -10,7 +10,7 @@ from phrasewright.running.confidence import confidence, evidence
 from phrasewright.running.journey import searched
 from phrasewright.running.models.router import FixedModels, find_route
 from phrasewright.running.searches import together
-from phrasewright.search.beam import Result
+from phrasewright.search.result import Result
 from phrasewright.search.rules import AXIOM, Item
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Option

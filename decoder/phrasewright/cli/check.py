@@ -4,7 +4,7 @@ import argparse
 
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.cli.arguments import add_engine, add_model
-from phrasewright.engine.choice import default_precision, open_engine
+from phrasewright.engine.choice import default_precision, engine_in_words, open_engine
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import ModelError
 from phrasewright.evaluation.verify import TOLERANCES, compare
@@ -39,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     differences = compare(engine, EmbeddedEngine(reference), direction, manifest.own_codes)
     place = f"Triton at {arguments.triton}" if arguments.triton else arguments.device
     print(f"{manifest.name} in {manifest.precision} on {place}, against float32 on the CPU")
+    print(f"Engine: {engine_in_words(bundle, arguments.device, arguments.triton)}")
     print(f"{'error in':32}{'mean':>9}{'worst':>9}   (allowed: {tolerance:g} and {10 * tolerance:g})")
     for difference in differences:
         verdict = "ok" if difference.within(tolerance) else "FAILED"

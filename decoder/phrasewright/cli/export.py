@@ -1,13 +1,15 @@
 """Turn a T5 or Marian checkpoint into a bundle."""
 
 import argparse
+import shutil
+import tempfile
 from pathlib import Path
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.cli.arguments import add_precision
 from phrasewright.errors import InputError
-from phrasewright.resolve import checkpoint_of, resolve_model
+from phrasewright.resolve import baked_bundle, checkpoint_of, resolve_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +43,10 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"{arguments.output} holds a bundle in {bundle.manifest.precision}; delete it first")
         print(bundle.folder)
         return 0
+    if not arguments.calibration and (baked := baked_bundle(arguments.model, arguments.precision or "int8")):
+        _copy(baked.folder, arguments.output)
+        print(arguments.output)
+        return 0
     from phrasewright_export.export import export_bundle
     from phrasewright_export.families.calibration import read_calibration
 
@@ -53,3 +59,12 @@ def run(arguments: argparse.Namespace) -> int:
     )
     print(arguments.output)
     return 0
+
+
+def _copy(bundle: Path, output: Path) -> None:
+    """It appears whole or not at all."""
+    if output.exists() and any(output.iterdir()):
+        raise InputError(f"{output} exists already; delete it first")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+        shutil.copytree(bundle, Path(scratch, "bundle")).rename(output)

@@ -7,9 +7,10 @@ import onnxruntime
 
 from phrasewright.bundle import Bundle, Precision
 from phrasewright.engine.embedded import EmbeddedEngine
-from phrasewright.engine.native import NativeEngine, runs_natively
+from phrasewright.engine.native import NativeEngine, lacks_fastest_graphs, why_not_native
 from phrasewright.engine.stateful import StatefulEngine
 from phrasewright.errors import InputError, ModelError
+from phrasewright.search import why_not_compiled
 from phrasewright.search.protocol import Batching, Engine
 
 Device = Literal["cpu", "cuda"]
@@ -52,13 +53,30 @@ def default_precision(device: Device, triton: str | None) -> Precision:
     return "float16"
 
 
+def engine_in_words(bundle: Bundle, device: Device, triton: str | None) -> str:
+    """What `open_engine` opens and which search drives it, with the reason for each that is the slower one."""
+    if triton:
+        engine = "Triton"
+    elif device == "cuda":
+        engine = "ONNX Runtime on CUDA"
+    elif reason := why_not_native(bundle):
+        engine = f"the portable engine, which is slower, since {reason}"
+    elif lacks_fastest_graphs(bundle):
+        engine = "the native engine; `phrasewright export` would build a bundle that is faster on this processor"
+    else:
+        engine = "the native engine"
+    if reason := why_not_compiled():
+        return f"{engine}; the search is plain Python, which is slower, since {reason}"
+    return f"{engine}, with the compiled search"
+
+
 def open_engine(bundle: Bundle, device: Device, triton: str | None) -> CheckedEngine:
     if triton:
         from phrasewright.engine.triton import TritonEngine
 
         return TritonEngine(bundle.manifest, triton)
     if device == "cpu":
-        return NativeEngine(bundle) if runs_natively(bundle) else EmbeddedEngine(bundle)
+        return EmbeddedEngine(bundle) if why_not_native(bundle) else NativeEngine(bundle)
     if bundle.manifest.precision == "int8":
         raise ModelError(
             f"{bundle.folder} is int8, whose operators would run on the CPU; export it in float16 for cuda"

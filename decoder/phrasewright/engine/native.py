@@ -1,26 +1,58 @@
 """The model protocol on ONNX Runtime with our own operators, for int8 on the CPU. It pads nothing."""
 
+import ctypes
 import os
 from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
 
 import numpy as np
 
-from phrasewright.bundle import Bundle, native_twin
+from phrasewright.bundle import CHAINED_GRAPH, NATIVE_GRAPH, Bundle, native_twin
 from phrasewright.engine.embedded import edited_manifest, load_graph
 from phrasewright.engine.feeds import STEP_OUTPUTS, encoder_feeds
 from phrasewright.engine.pools import END, OWN, Pool
 from phrasewright.search.protocol import Batching, Floats, StepReply, StepRequest
 
+_CANNOT_RUN = 0
+_CHAINS_ARE_FASTEST = 1
+
 
 def operator_library() -> str | None:
     """It is there if pip found a C compiler."""
     found = find_spec("phrasewright.engine._operators")
-    return found.origin if found and os.environ.get("PHRASEWRIGHT_NATIVE") != "0" else None
+    return found.origin if found else None
 
 
-def runs_natively(bundle: Bundle) -> bool:
-    return native_twin(bundle.manifest.graphs.step) in bundle.manifest.sha256 and operator_library() is not None
+@cache
+def _processor_level() -> int:
+    return int(ctypes.CDLL(operator_library()).processor_level())
+
+
+def why_not_native(bundle: Bundle) -> str:
+    if os.environ.get("PHRASEWRIGHT_NATIVE") == "0":
+        return "PHRASEWRIGHT_NATIVE is 0"
+    if bundle.manifest.precision != "int8":
+        return f"the bundle is {bundle.manifest.precision}, and the native operators are for int8"
+    if not operator_library():
+        return "the native operators were not built; install GCC 12 or Clang, and then Phrasewright again"
+    if _processor_level() == _CANNOT_RUN:
+        return "this processor lacks AVX2"
+    if native_twin(bundle.manifest.graphs.step) not in bundle.manifest.sha256:
+        if bundle.manifest.shape.head_size % 16:
+            return "the size of this model's heads is no multiple of 16"
+        return "the bundle has no native graphs; `phrasewright export` builds it anew"
+    return ""
+
+
+def lacks_fastest_graphs(bundle: Bundle) -> bool:
+    return _processor_level() == _CHAINS_ARE_FASTEST and graph_name(bundle) != CHAINED_GRAPH
+
+
+def graph_name(bundle: Bundle) -> str:
+    """The faster of the two kinds of native graph, on this processor."""
+    has_chained = native_twin(bundle.manifest.graphs.step, CHAINED_GRAPH) in bundle.manifest.sha256
+    return CHAINED_GRAPH if has_chained and _processor_level() == _CHAINS_ARE_FASTEST else NATIVE_GRAPH
 
 
 class NativeEngine:
@@ -31,7 +63,7 @@ class NativeEngine:
     def __init__(self, bundle: Bundle) -> None:
         self.manifest, graphs = bundle.manifest, bundle.manifest.graphs
         self.encoder, self.step = (
-            load_graph(bundle, native_twin(graph), operators=operator_library())
+            load_graph(bundle, native_twin(graph, graph_name(bundle)), operators=operator_library())
             for graph in (graphs.encoder, graphs.step)
         )
         self.empty = load_graph(bundle, graphs.empty)

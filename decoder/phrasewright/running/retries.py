@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from phrasewright.language.address import unwanted_pronouns
-from phrasewright.search.beam import Result
+from phrasewright.search.result import Result
 from phrasewright.search.source import Option
 from phrasewright.text.atoms import Kind
 from phrasewright.text.encode.forbidden import forbidden_uses, tokens_of_match

@@ -4,9 +4,10 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from phrasewright.search.beam import Beam, Result
+from phrasewright.search.beam import Beam
 from phrasewright.search.guide import Guide
 from phrasewright.search.planning import Choice
+from phrasewright.search.result import Result
 from phrasewright.search.settings import Settings
 from phrasewright.search.source import Source
 from phrasewright.search.vocabulary import Vocabulary

@@ -1,6 +1,7 @@
 """Many sentences advancing in one model step. They join and leave at any step."""
 
 from collections.abc import Sequence
+from typing import final
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from phrasewright.search.protocol import Decoding, StepRequest
 _SPARE_TOKENS = 4
 
 
+@final
 class Batch:
     def __init__(self, decoding: Decoding) -> None:
         self._decoding = decoding
@@ -27,30 +29,34 @@ class Batch:
         """Advance every sentence by one token, and return those that now have a result."""
         beams = [beam for beam, _, _ in self._running] + list(joining)
         wanted = [tokens for beam in beams for tokens in beam.wanted()]
-        reply = self._decoding.step(self._request(beams, joining, wanted))
+        request = self._request(beams, joining, wanted)
+        reply = self._decoding.step(request)
         if reply.empty is not None:
             for beam, empty in zip(joining, reply.empty, strict=True):
                 beam.price_omissions(empty)
 
-        top_tokens, top_scores = reply.top_tokens.tolist(), reply.top_scores.tolist()
-        wanted_scores = reply.wanted_scores.tolist()
-        self._running, first = [], 0
+        top_tokens: list[list[int]] = reply.top_tokens.tolist()
+        top_scores: list[list[float]] = reply.top_scores.tolist()
+        wanted_scores: list[list[float]] = reply.wanted_scores.tolist()
+        attention = reply.attention
+        self._running = []
+        first = 0
         for index, beam in enumerate(beams):
-            rows = range(first, first + len(beam.rows))
+            end = first + len(beam.rows)
+            tokens = top_tokens[first:end]
             # Each beam sees only its own number of tokens, whatever its neighbours asked for.
             top = beam.settings.beam + _SPARE_TOKENS
-            beam.advance(
-                [list(zip(top_tokens[row][:top], top_scores[row], strict=False)) for row in rows],
-                [dict(zip(wanted[row], wanted_scores[row], strict=False)) for row in rows],
-                reply.attention[rows.start : rows.stop],
-            )
+            if top < request.top:
+                tokens = [each[:top] for each in tokens]
+            scored = [_by_token(wanted[row], wanted_scores[row]) for row in range(first, end)]
+            beam.advance(tokens, top_scores[first:end], scored, attention[first:end])
             if beam.result is None:
                 self._running.append((beam, index, first))
-            first = rows.stop
+            first = end
         return [beam for beam in beams if beam.result is not None]
 
     def _request(self, beams: list[Beam], joining: Sequence[Beam], wanted: list[list[int]]) -> StepRequest:
-        padded = np.zeros((len(wanted), max(1, *map(len, wanted))), np.int64)
+        padded = np.zeros((len(wanted), max(1, max([len(tokens) for tokens in wanted]))), np.int64)
         for row, tokens in enumerate(wanted):
             if tokens:
                 padded[row, : len(tokens)] = tokens
@@ -66,3 +72,7 @@ class Batch:
             wanted=padded,
             top=max(beam.settings.beam for beam in beams) + _SPARE_TOKENS,
         )
+
+
+def _by_token(tokens: list[int], scores: list[float]) -> dict[int, float]:
+    return {tokens[place]: scores[place] for place in range(len(tokens))}

@@ -1,8 +1,8 @@
 """The search for one sentence: the best rows for each target length, until a finished derivation beats them all."""
 
 import math
-from dataclasses import dataclass
 from operator import attrgetter
+from typing import Final, final
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from phrasewright.search.expansion import Expander
 from phrasewright.search.guide import Following, Guide
 from phrasewright.search.leaning import Leaning
 from phrasewright.search.moves import Moves
-from phrasewright.search.planning import Choice, Plan, Planning
+from phrasewright.search.planning import Choice, Planning
 from phrasewright.search.protocol import AHEAD, LINK, Floats
+from phrasewright.search.result import Result
 from phrasewright.search.row import Row
 from phrasewright.search.rules import AXIOM, Item, derivation
 from phrasewright.search.settings import Settings
@@ -21,21 +22,12 @@ from phrasewright.search.vocabulary import Vocabulary
 
 _LEAST_EMPTY_PROBABILITY = 1e-4
 _LEAST_OWN_ATTENTION = 0.1
-_LEAST_MARGIN_SHARE = 0.05
+_NO_ATTENTION: Final[list[float]] = []
+_LEAST_MARGIN_SHARE: Final = 0.05
 _by_score = attrgetter("score")
 
 
-@dataclass(frozen=True)
-class Result:
-    derivation: list[Item]
-    score: float
-    finished_by_rule: bool
-    plan: Plan | None = None
-    length: int = 1  # in tokens, the end token included
-    draft_scores: tuple[float, ...] = ()  # the model's own, for the tokens of the draft that was followed
-    short_ones: tuple["Result", ...] = ()  # under a length limit: all that fit, best first
-
-
+@final
 class Beam:
     def __init__(
         self,
@@ -64,14 +56,15 @@ class Beam:
         self._max_length += len(guide.tokens) if guide else 0
         self._start_id = vocabulary.start_id
         self._pieces = vocabulary.pieces
+        self._links_ahead = settings.links_ahead
         self._short_ones: list[Result] = []
-        self._planning = settings.codes and Planning(settings.codes, choice, settings.beam, settings.margin)
+        self._planning = Planning(settings.codes, choice, settings.beam, settings.margin) if settings.codes else None
         self.length = 0  # target tokens so far, apart from the plan's
         self.rows = [Row(vocabulary.start_id, 0, 0.0, [AXIOM], [])]
         self._first_position, self._awaits_language = 0, vocabulary.lead_id is not None
         if vocabulary.lead_id is not None:
             self.rows[0].token = vocabulary.lead_id
-        self._links: Floats | None = None  # of the previous step's rows
+        self._links: list[list[float]] = []  # of the previous step's rows
         self._best, self._best_normalized, self._best_is_goal = AXIOM, -math.inf, False
         self._best_length = 0
 
@@ -93,8 +86,10 @@ class Beam:
             return [self._expander.wanted(row) + steering.wanted(row) for row in self.rows]
         return [self._expander.wanted(row) for row in self.rows]
 
-    def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
-        """Take the model's reply for each row. `attention` is [rows, 2, L]."""
+    def advance(
+        self, tokens: list[list[int]], scores: list[list[float]], wanted: list[dict[int, float]], attention: Floats
+    ) -> None:
+        """Take the model's reply for each row: its best tokens, and `attention` [rows, 2, L]."""
         if self._awaits_language:
             self.rows[0].token = self._start_id
             self._first_position = 1
@@ -107,7 +102,7 @@ class Beam:
             for row in self.rows:
                 row.token = self._start_id  # to the text, the end of the codes is the sentence's start
 
-        self._expand(tops, wanted, attention)
+        self._expand(tokens, scores, wanted, attention)
         self.length += 1
         if self.settings.most_characters:
             self._keep_to_the_limit()
@@ -119,16 +114,23 @@ class Beam:
         if not self.rows or self.length == self._max_length:
             self._conclude(leader)
 
-    def _expand(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
+    def _expand(
+        self, tokens: list[list[int]], scores: list[list[float]], wanted: list[dict[int, float]], attention: Floats
+    ) -> None:
         links, ahead = self._by_position(attention)
         following = self._following
         self._expander.begin_step()
         for index, row in enumerate(self.rows):
-            if following:
-                tops[index], wanted[index] = following.steer(row, tops[index], wanted[index])
-            elif self._leaning:
-                tops[index] = self._leaning.steer(row, tops[index], wanted[index], ahead[index])
-            self._expander.expand(index, row, tops[index], wanted[index], links[index], ahead[index])
+            own_ahead = ahead[index] if ahead else _NO_ATTENTION
+            if following or self._leaning:
+                top = list(zip(tokens[index], scores[index], strict=False))
+                if following:
+                    top, wanted[index] = following.steer(row, top, wanted[index])
+                elif self._leaning:
+                    top = self._leaning.steer(row, top, wanted[index], own_ahead)
+                tokens[index] = [token for token, _ in top]
+                scores[index] = [score for _, score in top]
+            self._expander.expand(index, row, tokens[index], scores[index], wanted[index], links[index], own_ahead)
         if following:
             for child in self._expander.children:
                 following.move(self.rows[child.parent], child)
@@ -143,19 +145,24 @@ class Beam:
         fitting = (child for child in expander.children if child.characters <= settings.most_characters)
         expander.children = [child for child in fitting if child.score > settings.least_score]
 
-    def _by_position(self, attention: Floats) -> tuple[Floats, Floats]:
+    def _by_position(self, attention: Floats) -> tuple[list[list[float]], list[list[float]]]:
         """For each row and source position: where its newest token came from, and what its next will translate."""
-        shares = self.source.shares
-        by_position = attention[:, :, : len(shares)] @ shares
-        if example := self.source.example:
-            # A word that is copied from the example still translates one of the source.
-            by_position /= np.maximum(1 - attention[:, :, :example].sum(axis=2, keepdims=True), _LEAST_OWN_ATTENTION)
-        links = by_position[:, LINK]
+        links = self._summed(attention, LINK)
+        ahead = self._summed(attention, AHEAD) if self._expander.looks_ahead or self._leaning else []
         earlier_links = self._links
         self._links = links
-        if self.settings.links_ahead and earlier_links is not None:
-            links = earlier_links[[row.parent for row in self.rows]]
-        return links, by_position[:, AHEAD]
+        if self._links_ahead and earlier_links:
+            links = [earlier_links[row.parent] for row in self.rows]
+        return links, ahead
+
+    def _summed(self, attention: Floats, kind: int) -> list[list[float]]:
+        shares = self.source.shares
+        by_position = attention[:, kind, : len(self.source.ids)].dot(shares)
+        if example := self.source.example:
+            # A word that is copied from the example still translates one of the source.
+            by_position /= np.maximum(1 - attention[:, kind, :example].sum(axis=1, keepdims=True), _LEAST_OWN_ATTENTION)
+        summed: list[list[float]] = by_position.tolist()
+        return summed
 
     def _consider_ending(self, item: Item) -> None:
         if self.settings.normalized(item.score, self.length) <= self._best_normalized:
@@ -173,11 +180,13 @@ class Beam:
 
     def _select(self, children: list[Row]) -> list[Row]:
         settings = self.settings
-        children.sort(key=_by_score, reverse=True)
+        if len(children) > 1:
+            children.sort(key=_by_score, reverse=True)
         # Scores only fall. So a row is lost once it could not beat the best ending even at the most favourable
         # length; the pruned search assumes that it ends soon.
         horizon = self._max_length if math.isinf(settings.margin) and not settings.careful else self.length + 2
-        children = [row for row in children if settings.normalized(row.score, horizon) > self._best_normalized]
+        if self._best is not AXIOM:
+            children = [row for row in children if settings.normalized(row.score, horizon) > self._best_normalized]
         if not children:
             return []
         rows = children[:1]
@@ -192,7 +201,7 @@ class Beam:
 
         # Keep the best row for each smaller number of forced words still to place.
         reserves = []
-        fewest = min(map(self._still_to_place, rows))
+        fewest = min([self._still_to_place(row) for row in rows])
         for row in children[len(rows) :]:
             if fewest == 0 or row.score < children[0].score - settings.reserve_margin:
                 break
@@ -205,8 +214,8 @@ class Beam:
 
     def _still_to_place(self, row: Row) -> int:
         forced = self.source.forced
-        items = row.items() if row.underway else (*row.waiting[:1], *row.placed)
-        return min((forced & ~item.coverage).bit_count() for item in items)
+        items = row.items() if row.underway else row.waiting[:1] + row.placed
+        return min([(forced & ~item.coverage).bit_count() for item in items])
 
     def _conclude(self, leader: Row) -> None:
         item = self._best if self._best is not AXIOM else max(leader.items(), key=_by_score)

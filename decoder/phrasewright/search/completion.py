@@ -15,7 +15,7 @@ def complete(source: Source, moves: Moves, item: Item) -> Item:
     is_final_mark = last and last.origin != "forced" and ascii_marks(last.text.strip()) in _FINAL_MARKS
     if is_final_mark and before and not item.stack:
         item, ending = before, last
-    item = item._replace(remaining=())
+    item = item.fed(item.score, ())
     while True:
         region = innermost(item)
         for position in positions_in(source.regions[region].inside & ~item.coverage):
@@ -25,7 +25,7 @@ def complete(source: Source, moves: Moves, item: Item) -> Item:
             break
         item = _applied(moves.close(item))
     if ending:
-        item = _applied(translate(source, item, ending._replace(covers=ending.covers & ~item.coverage), 0.0))
+        item = _applied(translate(source, item, ending.covering(ending.covers & ~item.coverage), 0.0))
     return moves.omit_rest(item)
 
 

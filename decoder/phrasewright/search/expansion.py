@@ -11,22 +11,22 @@ share one child row (`_child`), and so one row of the model's batch.
 """
 
 import math
-from collections.abc import Sequence
+from typing import Final, final
 
 from phrasewright.search.linker import Linker, Settled
 from phrasewright.search.moves import Moves
-from phrasewright.search.protocol import Floats
 from phrasewright.search.row import Row
 from phrasewright.search.rules import Item, translate
 from phrasewright.search.settings import Settings
-from phrasewright.search.source import Option, Source, positions_in
+from phrasewright.search.source import Option, Source, positions_in, share_of
 from phrasewright.search.table import Node, Underway, finish_options
 from phrasewright.search.terms import InflectingTerms
 from phrasewright.search.vocabulary import SPACE, Vocabulary
 
-_LEAST_ATTENTION = 1e-6
+_LEAST_ATTENTION: Final = 1e-6
 
 
+@final
 class Expander:
     """After `expand` for each row, `children` holds the candidate rows and `endings` the ways to stop here."""
 
@@ -51,17 +51,27 @@ class Expander:
             for begun in (False, True):
                 self._tries[begun] = Node([option for option in offered if option.opens_sentence is not begun])
         self._table_bonus = settings.table_bonus if settings.model_options else 0.0
-        self.begin_step()
-
-    def begin_step(self) -> None:
+        self._margin = settings.margin
+        self._has_model_options = settings.model_options
+        self.looks_ahead = bool(self._options or self._tries)  # or else `expand` has no use for that attention
         self.children: list[Row] = []
         self.endings: list[Item] = []  # with the end token's score added; tags may still be open or unplaced
+        self._best = -math.inf
+        # Of the row that is being expanded.
+        self._index = 0
+        self._row = Row(vocabulary.start_id, 0, 0.0, [], [])
+        self._settled: Settled | None = None
+        self._first_child = 0
+
+    def begin_step(self) -> None:
+        self.children = []
+        self.endings = []
         self._best = -math.inf
 
     def wanted(self, row: Row) -> list[int]:
         """The tokens that this row's options need scored."""
         tokens = [item.remaining[0] for item in row.placed if item.remaining]
-        if not self._settings.model_options:
+        if not self._has_model_options:
             tokens.append(self._vocabulary.end_id)
         if self._options:
             covered = -1
@@ -69,30 +79,32 @@ class Expander:
                 covered &= item.coverage
             tokens += [option.tokens[0] for option in self._options if not option.covers & covered]
         if self._tries:
-            tokens += self._tries[row.begun].next_tokens
+            tokens += self._tries[row.begun].next_tokens()
             for underway in row.underway:
-                tokens += underway.node.next_tokens
+                tokens += underway.node.next_tokens()
         return tokens
 
     def expand(
         self,
         index: int,
         row: Row,
-        top: Sequence[tuple[int, float]],
+        tokens: list[int],
+        scores: list[float],
         wanted: dict[int, float],
-        link: Floats,
-        ahead: Floats,
+        link: list[float],
+        ahead: list[float],
     ) -> None:
-        """`top` has the model's best tokens and scores; `link` and `ahead` are its attention by source position."""
+        """`tokens` are the model's best. `link` and `ahead` are its attention by source position."""
         if row.waiting:
             self._hear(row, link)
-        self._index, self._row = index, row
-        self._settled: Settled | None = None
-        self._by_token: dict[int, Row] = {}
+        self._index = index
+        self._row = row
+        self._settled = None
+        self._first_child = len(self.children)
         for underway in row.underway:
             row.placed += finish_options(self._source, self._moves, underway, self._settings.table_link_weight)
-        if self._settings.model_options:
-            self._propose(top, ahead)
+        if self._has_model_options:
+            self._propose(tokens, scores, ahead)
         elif (end := wanted[self._vocabulary.end_id]) > -self._settings.end_margin:
             self._end(end)
         if self._tries:
@@ -100,15 +112,15 @@ class Expander:
         if self._options:
             self._continue_options(wanted, ahead)
             self._start_options(wanted, ahead)
-            for child in self._by_token.values():
+            for child in self.children[self._first_child :]:
                 child.placed = self._linker.recombine(child.placed)
-        self.children += self._by_token.values()
 
-    def _hear(self, row: Row, link: Floats) -> None:
+    def _hear(self, row: Row, link: list[float]) -> None:
         """Take in the newest token's link. A token of the model's own that translates a forced word is charged."""
-        row.word_link = link if row.word_link is None else row.word_link + link
+        earlier = row.word_link
+        row.word_link = link if earlier is None else [earlier[place] + link[place] for place in range(len(link))]
         if self._forced_positions:
-            leak = sum([link.item(position) for position in self._forced_positions]) - self._settings.leak_allowance
+            leak = share_of(link, self._forced_positions) - self._settings.leak_allowance
             if leak > 0:
                 row.word_leak += self._settings.leak_price * leak
 
@@ -120,44 +132,57 @@ class Expander:
 
     def _child(self, token: int, score: float) -> Row:
         """The row after this token, which is to hold an item with this score."""
-        child = self._by_token.get(token)
-        if child is None:
-            row = self._row
-            begun = row.begun or self._vocabulary.pieces[token][-1:].isalnum()
-            child = self._by_token[token] = Row(
-                token, self._index, score, [], [], said=row.said, repeats=row.repeats, begun=begun
-            )
-        child.score = max(child.score, score)
         self._best = max(self._best, score)
+        for place in range(self._first_child, len(self.children)):
+            child = self.children[place]
+            if child.token == token:
+                child.score = max(child.score, score)
+                return child
+        row = self._row
+        child = Row(token, self._index, score, [], [])
+        child.said = row.said
+        child.repeats = row.repeats
+        child.begun = row.begun or self._vocabulary.pieces[token][-1:].isalnum()
+        self.children.append(child)
         return child
 
-    def _propose(self, top: Sequence[tuple[int, float]], ahead: Floats) -> None:
+    def _propose(self, tokens: list[int], scores: list[float], ahead: list[float]) -> None:
         """Each of the model's best tokens ends the sentence, begins a word, or lengthens one."""
-        row, vocabulary = self._row, self._vocabulary
-        for token, score in top:
-            if row.score + score < self._best - self._settings.margin:
+        row = self._row
+        vocabulary = self._vocabulary
+        for rank in range(len(tokens)):
+            token = tokens[rank]
+            score = scores[rank]
+            if row.score + score < self._best - self._margin:
                 break
             if token == vocabulary.end_id:
                 self._end(score)
             elif token >= len(vocabulary.pieces) or token in vocabulary.never_proposed or token in self._banned:
                 continue
             elif vocabulary.word_edge(row.token, token):
-                settled = self._at_word_edge()
-                if settled.items and not self._linker.would_loop(settled, token):
-                    child = self._child(token, settled.items[0].score + score)
-                    child.waiting, child.said, child.repeats = settled
-                    child.word, child.word_score = (token,), score
+                self._begin_word(token, score)
             else:
                 self._lengthen_word(token, score, ahead)
 
-    def _lengthen_word(self, token: int, score: float, ahead: Floats) -> None:
+    def _begin_word(self, token: int, score: float) -> None:
+        settled = self._at_word_edge()
+        if not settled.items or self._linker.would_loop(settled, token):
+            return
+        child = self._child(token, settled.items[0].score + score)
+        child.waiting = settled.items
+        child.said = settled.said
+        child.repeats = settled.repeats
+        child.word = (token,)
+        child.word_score = score
+
+    def _lengthen_word(self, token: int, score: float, ahead: list[float]) -> None:
         """The word is the model's own, or else a term that may take an ending."""
         row, terms = self._row, self._terms
         grown, before = row, -math.inf
         if row.waiting:
-            is_excused = row.word_leak and terms and terms.may_go_on(row, token, ahead)
+            is_excused = row.word_leak > 0 and terms.exist and terms.may_go_on(row, token, ahead)
             before = row.waiting[0].score + row.word_score - (0.0 if is_excused else row.word_leak)
-        term = terms.reopened(row) if terms and row.placed else None
+        term = terms.reopened(row) if terms.exist and row.placed else None
         if term and term.score > before and terms.may_go_on(term, token, ahead):
             grown, before = term, term.score
         if grown.waiting:
@@ -168,41 +193,47 @@ class Expander:
     def _end(self, score: float) -> None:
         row, vocabulary = self._row, self._vocabulary
         if row.token != vocabulary.start_id and vocabulary.word_edge(row.token, vocabulary.end_id):
-            self.endings += [item._replace(score=item.score + score) for item in self._at_word_edge().items]
+            self.endings += [item.fed(item.score + score, ()) for item in self._at_word_edge().items]
 
-    def _follow_table(self, wanted: dict[int, float], ahead: Floats) -> None:
+    def _follow_table(self, wanted: dict[int, float], ahead: list[float]) -> None:
         """Continue the table's options that are under way, and begin new ones."""
-        row, settings = self._row, self._settings
-        sources = list(row.underway)
+        for underway in self._row.underway:
+            self._advance_in_table(underway, wanted, ahead)
         if items := self._at_word_edge().items:
-            sources.append(Underway(items, self._tries[row.begun], 0.0, None))
-        for items, node, so_far, begun_with in sources:
-            reach, found = items[0].score + so_far + self._table_bonus, 0
-            attention = ahead if begun_with is None else begun_with
-            for token in sorted(node.next_tokens, key=wanted.__getitem__, reverse=True):
-                if reach + wanted[token] < self._best - settings.margin or found > settings.beam:
-                    break
-                if begun_with is None and not self._vocabulary.option_may_follow(row.token, token):
-                    continue
-                below = node.child(token)
-                for index, item in enumerate(items):
-                    if below.is_open_to(item):
-                        bonus = self._table_bonus and self._table_bonus * below.due_trust(item, attention)
-                        score = so_far + min(wanted[token] + bonus, 0.0)
-                        child = self._child(token, item.score + score)
-                        child.underway = [*child.underway, Underway(items[index:], below, score, attention)]
-                        found += 1
-                        break
+            self._advance_in_table(Underway(items, self._tries[self._row.begun], 0.0, None), wanted, ahead)
 
-    def _continue_options(self, wanted: dict[int, float], ahead: Floats) -> None:
+    def _advance_in_table(self, underway: Underway, wanted: dict[int, float], ahead: list[float]) -> None:
+        items = underway.items
+        reach = items[0].score + underway.score + self._table_bonus
+        attention = ahead if underway.ahead is None else underway.ahead
+        least = self._best - self._margin - reach
+        tokens = [token for token in underway.node.next_tokens() if wanted[token] >= least]
+        tokens.sort(key=wanted.__getitem__, reverse=True)
+        found = 0
+        for token in tokens:
+            if reach + wanted[token] < self._best - self._margin or found > self._settings.beam:
+                break
+            if underway.ahead is None and not self._vocabulary.option_may_follow(self._row.token, token):
+                continue
+            below = underway.node.child(token)
+            for index, item in enumerate(items):
+                if below.is_open_to(item):
+                    bonus = self._table_bonus * below.due_trust(item, attention) if self._table_bonus else 0.0
+                    score = underway.score + min(wanted[token] + bonus, 0.0)
+                    child = self._child(token, item.score + score)
+                    child.underway = [*child.underway, Underway(items[index:], below, score, attention)]
+                    found += 1
+                    break
+
+    def _continue_options(self, wanted: dict[int, float], ahead: list[float]) -> None:
         for item in self._row.placed:
             if item.remaining:
                 option, token = item.option, item.remaining[0]
                 assert option
                 score = item.score + self._token_score(option, len(option.tokens) - len(item.remaining), wanted, ahead)
-                self._child(token, score).placed.append(item._replace(score=score, remaining=item.remaining[1:]))
+                self._child(token, score).placed.append(item.fed(score, item.remaining[1:]))
 
-    def _start_options(self, wanted: dict[int, float], ahead: Floats) -> None:
+    def _start_options(self, wanted: dict[int, float], ahead: list[float]) -> None:
         """Enter a forced word's tag and apply Translate, for each item that has not covered the word."""
         row, source, settings = self._row, self._source, self._settings
         for option in self._options:
@@ -220,11 +251,11 @@ class Expander:
                 if entered and (started := translate(source, entered, option, score, option.tokens[1:])):
                     self._child(token, started.score).placed.append(started)
 
-    def _token_score(self, option: Option, index: int, wanted: dict[int, float], ahead: Floats) -> float:
+    def _token_score(self, option: Option, index: int, wanted: dict[int, float], ahead: list[float]) -> float:
         """A forced option's own probability is often hopeless, so attention on its span says when it is due."""
         score = wanted[option.tokens[index]]
         discounted = self._settings.forced_discount * score
         if index > (self._vocabulary.pieces[option.tokens[0]] == SPACE):
             return discounted
-        attention = ahead.item(option.covers.bit_length() - 1)
+        attention = ahead[option.covers.bit_length() - 1]
         return max(score, discounted + math.log(max(attention, _LEAST_ATTENTION)))

@@ -4,10 +4,13 @@ Omissions do not depend on the target, so a region's are all charged when it clo
 a word inside it, so none comes out empty.
 """
 
+from typing import final
+
 from phrasewright.search.rules import Item, innermost, is_goal, pop, push, translate
-from phrasewright.search.source import ROOT, Option, Source, positions_in
+from phrasewright.search.source import ROOT, Option, Source, positions_in, share_of
 
 
+@final
 class Moves:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -18,8 +21,8 @@ class Moves:
         """Its score if all that is uncovered were omitted. It ranks items that have written the same words."""
         coverage = item.coverage
         if (rest := self._rest_omitted.get(coverage)) is None:
-            scores = [self.omission_scores[position] for position in positions_in(self._source.free & ~coverage)]
-            rest = self._rest_omitted[coverage] = sum(scores)
+            rest = share_of(self.omission_scores, positions_in(self._source.free & ~coverage))
+            self._rest_omitted[coverage] = rest
         return item.score + rest
 
     def enter(self, item: Item, region: int) -> Item | None:
@@ -34,19 +37,19 @@ class Moves:
     def close(self, item: Item) -> Item | None:
         emptied = self.omit_rest(item)
         closed = push(self._source, emptied, self._source.regions[innermost(item)].close)
-        return closed and pop(self._source, closed)
+        return pop(self._source, closed) if closed else None
 
     def finish(self, item: Item) -> Item | None:
         """Reach the goal, if every tag and forced word has been placed."""
         outside = self.enter(item, ROOT)
-        finished = outside and self.omit_rest(outside)
+        finished = self.omit_rest(outside) if outside else None
         return finished if finished and is_goal(self._source, finished) else None
 
     def omit_rest(self, item: Item) -> Item:
         omitted = self._source.regions[innermost(item)].free_words & ~item.coverage
         if not omitted:
             return item
-        score = sum([self.omission_scores[position] for position in positions_in(omitted)])
+        score = share_of(self.omission_scores, positions_in(omitted))
         emptied = translate(self._source, item, Option(omitted, (), "", "rule"), score)
         assert emptied
         return emptied

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from phrasewright.search.row import Row
-from phrasewright.search.rules import AXIOM, Item
+from phrasewright.search.rules import Item
 
 Plan = tuple[int, ...]  # a value for each code, from 0
 # A given plan, the plan of this rank in the model's liking, or None to let the plans compete in the beam.
@@ -60,7 +60,7 @@ class Planning:
         # Counted from the best plan, since a score that is low from the start would favour long translations.
         scores = [prefix.score - self._prefixes[0].score for prefix in self._prefixes]
         return [
-            Row(self._codes.end_id, index, score, [AXIOM._replace(score=score, plan=index)], [])
+            Row(self._codes.end_id, index, score, [Item(0, (), score, (), None, plan=index)], [])
             for index, score in enumerate(scores)
         ]
 

@@ -5,13 +5,13 @@ R is the number of rows (hypotheses), S of sentences, N of joining sentences and
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
 
 # The two kinds of attention in a reply.
 LINK = 0  # where the token just fed in came from
@@ -63,3 +63,16 @@ class Decoding(Protocol):
 
 class Engine(Protocol):
     def open(self) -> Decoding: ...
+
+
+class Forms(Protocol):
+    """The words that count as a term's target, and the starts of such words."""
+
+    def is_inflected(self, word: str) -> bool: ...
+
+    def rest_of_compound(self, word: str) -> str:
+        """The word with a bar in the target's place, or "" if the target is no part of it."""
+
+    def may_become_inflected(self, start: str) -> bool: ...
+
+    def may_become_compound(self, start: str) -> bool: ...

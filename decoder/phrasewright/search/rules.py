@@ -3,23 +3,39 @@
 Each rule returns the new item, or None where it does not apply.
 """
 
-from typing import NamedTuple
+from typing import Final, final
 
 from phrasewright.search.source import ROOT, Option, Source
 
 
-class Item(NamedTuple):
-    coverage: int
-    stack: tuple[int, ...]
-    score: float
-    remaining: tuple[int, ...]  # the tokens of its option that the model has still to be fed
-    previous: "Item | None"  # the partial translation is read back along this chain
-    option: Option | None = None  # what Translate applied to `previous`
-    tag: int | None = None  # or the position that Push put on its stack; with neither, the rule was Pop
-    plan: int = 0  # an axiom's: which of a planning model's plans it starts
+@final
+class Item:
+    def __init__(
+        self,
+        coverage: int,
+        stack: tuple[int, ...],
+        score: float,
+        remaining: tuple[int, ...],
+        previous: "Item | None",
+        option: Option | None = None,
+        tag: int | None = None,
+        plan: int = 0,
+    ) -> None:
+        self.coverage = coverage
+        self.stack = stack
+        self.score = score
+        self.remaining = remaining  # the tokens of its option that the model has still to be fed
+        self.previous = previous  # the partial translation is read back along this chain
+        self.option = option  # what Translate applied to `previous`
+        self.tag = tag  # or the position that Push put on its stack; with neither, the rule was Pop
+        self.plan = plan  # an axiom's: which of a planning model's plans it starts
+
+    def fed(self, score: float, remaining: tuple[int, ...]) -> "Item":
+        """The same item, once the model has scored more of it."""
+        return Item(self.coverage, self.stack, score, remaining, self.previous, self.option, self.tag, self.plan)
 
 
-AXIOM = Item(0, (), 0.0, (), None)
+AXIOM: Final = Item(0, (), 0.0, (), None)
 
 
 def translate(source: Source, item: Item, option: Option, score: float, remaining: tuple[int, ...] = ()) -> Item | None:

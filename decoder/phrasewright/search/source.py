@@ -4,79 +4,101 @@ Words and tags are numbered together, as in the paper, and a set of positions is
 inside of a tag pair, named by the position of its opening tag, or the sentence itself, ROOT.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any, Final, Literal, final
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from phrasewright.search.leaning import Favourite
+from phrasewright.search.protocol import Forms
 
-ROOT = -1
+ROOT: Final = -1
+_NO_TOKENS: Final = range(0)
 
 Origin = Literal["forced", "table", "model", "rule"]
 
 
-class Option(NamedTuple):
+@final
+class Option:
     """A target phrase for the source positions in `covers`. With none it is an insertion; with no tokens, an omission.
 
     The text starts with a space unless it is glued to what comes before.
     """
 
-    covers: int
-    tokens: tuple[int, ...]
-    text: str
-    origin: Origin
-    opens_sentence: bool | None = None  # True: only as the first word; False: anywhere else; None: anywhere
-    head: int = -1  # a model's word: the position that it points at, which may have been covered already
-    strength: float = 0.0  # how much of its attention lies there; for a table's option, the trust in it
-    joins: int = 0  # a term in a compound: the positions beside it that the same word translates
+    def __init__(
+        self,
+        covers: int,
+        tokens: tuple[int, ...],
+        text: str,
+        origin: Origin,
+        opens_sentence: bool | None = None,
+        head: int = -1,
+        strength: float = 0.0,
+        joins: int = 0,
+    ) -> None:
+        self.covers = covers
+        self.tokens = tokens
+        self.text = text
+        self.origin = origin
+        self.opens_sentence = opens_sentence  # True: only as the first word; False: anywhere else; None: anywhere
+        self.head = head  # a model's word: the position that it points at, which may have been covered already
+        self.strength = strength  # how much of its attention lies there; for a table's option, the trust in it
+        self.joins = joins  # a term in a compound: the positions beside it that the same word translates
+
+    def covering(self, covers: int) -> "Option":
+        return Option(
+            covers, self.tokens, self.text, self.origin, self.opens_sentence, self.head, self.strength, self.joins
+        )
 
 
-class Forms(Protocol):
-    """The words that count as a term's target, and the starts of such words."""
-
-    def is_inflected(self, word: str) -> bool: ...
-
-    def rest_of_compound(self, word: str) -> str:
-        """The word with a bar in the target's place, or "" if the target is no part of it."""
-
-    def may_become_inflected(self, start: str) -> bool: ...
-
-    def may_become_compound(self, start: str) -> bool: ...
-
-
-@dataclass(frozen=True, slots=True)
+@final
 class Symbol:
     """One source position."""
 
-    kind: Literal["word", "open", "close"]
-    text: str = ""
-    tokens: range = range(0)  # its place among the encoder's input ids
-    forced: Sequence[Option] = ()  # if given, the only translations of this word, which cannot be omitted
-    chains: int = 0  # forced words and opening tags that share a bit here keep their order
-    forms: Forms | None = None  # if the forced word may inflect
+    def __init__(
+        self,
+        kind: Literal["word", "open", "close"],
+        text: str = "",
+        tokens: range = _NO_TOKENS,
+        forced: Sequence[Option] = (),
+        chains: int = 0,
+        forms: Forms | None = None,
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.tokens = tokens  # its place among the encoder's input ids
+        self.forced = forced  # if given, the only translations of this word, which cannot be omitted
+        self.chains = chains  # forced words and opening tags that share a bit here keep their order
+        self.forms = forms  # if the forced word may inflect
 
 
-@dataclass(slots=True)
+@final
 class Region:
-    path: tuple[int, ...]  # the stack inside it
-    close: int = -1
-    inside: int = 0  # every position in it, at any depth
-    free_words: int = 0  # the unforced words directly in it
-    free_positions: list[int] = field(default_factory=list)
-    punctuation: list[int] = field(default_factory=list)
+    def __init__(self, path: tuple[int, ...], inside: int = 0) -> None:
+        self.path = path  # the stack inside it
+        self.close = -1
+        self.inside = inside  # every position in it, at any depth
+        self.free_words = 0  # the unforced words directly in it
+        self.free_positions: list[int] = []
+        self.punctuation: list[int] = []
 
 
-def positions_in(mask: int) -> Iterator[int]:
+def positions_in(mask: int) -> list[int]:
+    positions = []
     while mask:
         lowest = mask & -mask
-        yield lowest.bit_length() - 1
+        positions.append(lowest.bit_length() - 1)
         mask ^= lowest
+    return positions
 
 
+def share_of(attention: list[float], positions: list[int], start: float = 0.0) -> float:
+    total = start
+    for position in positions:
+        total += attention[position]
+    return total
+
+
+@final
 class Source:
     def __init__(
         self,
@@ -94,7 +116,7 @@ class Source:
         self.example = example
         self.symbols = symbols
         self.banned = banned
-        self.favourites: Sequence[Favourite] = ()
+        self.favourites: Sequence[Any] = ()  # see `leaning`
         self.everything = (1 << len(symbols)) - 1
         self.regions = {ROOT: Region((), inside=self.everything)}
         self.region_of: list[int] = []  # a tag lies in the region around its pair
@@ -111,8 +133,9 @@ class Source:
         self.shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
 
     def table_options(self) -> list[Option]:
-        is_usable = cache(self._within_one_region)
-        return [option for option in self._table if is_usable(option.covers)]
+        options = list(self._table)
+        usable = {covers for covers in {option.covers for option in options} if self._within_one_region(covers)}
+        return [option for option in options if option.covers in usable]
 
     def region_around(self, covers: int) -> int:
         return self.region_of[covers.bit_length() - 1]

@@ -5,15 +5,14 @@ out to be that term.
 """
 
 from collections.abc import Iterator, Sequence
-
-import numpy as np
+from typing import final
 
 from phrasewright.search.moves import Moves
-from phrasewright.search.protocol import Floats
+from phrasewright.search.protocol import Forms
 from phrasewright.search.row import Row
 from phrasewright.search.rules import Item, translate
 from phrasewright.search.settings import Settings
-from phrasewright.search.source import Forms, Option, Source, positions_in
+from phrasewright.search.source import Option, Source, positions_in, share_of
 from phrasewright.search.vocabulary import Vocabulary
 
 _LEAST_ATTENTION = 0.15  # on a term or on its partner in a compound, summed over a word's tokens
@@ -22,17 +21,18 @@ _SHORTEST_PART = 3
 _NO_OWN_WORD = 100.0  # a leak that rules out any other reading
 
 
+@final
 class InflectingTerms:
     def __init__(self, source: Source, vocabulary: Vocabulary, settings: Settings, moves: Moves) -> None:
-        self._source, self._vocabulary, self._settings, self._moves = source, vocabulary, settings, moves
-        self._terms: dict[int, tuple[Forms, list[int]]] = {
-            position: (forms, self._partners(position))
-            for position in positions_in(source.forced)
-            if (forms := source.symbols[position].forms)
-        }
-
-    def __bool__(self) -> bool:
-        return bool(self._terms)
+        self._source = source
+        self._vocabulary = vocabulary
+        self._settings = settings
+        self._moves = moves
+        self._terms: dict[int, tuple[Forms, list[int]]] = {}
+        for position in positions_in(source.forced):
+            if forms := source.symbols[position].forms:
+                self._terms[position] = forms, self._partners(position)
+        self.exist = bool(self._terms)
 
     def reopened(self, row: Row) -> Row | None:
         """The row as it would be had the model itself written the term that ends here, so that the word can go on."""
@@ -45,31 +45,25 @@ class InflectingTerms:
         if not ended:
             return None
         best, option, before = max(ended, key=lambda each: each[0].score)
-        link = np.zeros(len(self._source.symbols), np.float32)
+        link = [0.0] * len(self._source.symbols)
         link[option.covers.bit_length() - 1] = 1.0
-        score = best.score - before.score
-        return Row(
-            row.token,
-            row.parent,
-            best.score,
-            [],
-            [before],
-            option.tokens,
-            word_score=score,
-            word_link=link,
-            word_leak=_NO_OWN_WORD,
-        )
+        reopened = Row(row.token, row.parent, best.score, [], [before])
+        reopened.word = option.tokens
+        reopened.word_score = best.score - before.score
+        reopened.word_link = link
+        reopened.word_leak = _NO_OWN_WORD
+        return reopened
 
-    def may_go_on(self, row: Row, token: int, ahead: Floats) -> bool:
+    def may_go_on(self, row: Row, token: int, ahead: list[float]) -> bool:
         """Whether the row's unfinished word can still become a term's form, or a compound that the source calls for."""
         assert row.word_link is not None
         start = self._vocabulary.text((*row.word, token)).lstrip()
         for position, (forms, partners) in self._terms.items():
-            if row.word_link.item(position) < _LEAST_ATTENTION:
+            if row.word_link[position] < _LEAST_ATTENTION:
                 continue
             if forms.may_become_inflected(start):
                 return True
-            is_called_for = any(row.word_link.item(each) + ahead.item(each) >= _LEAST_ATTENTION for each in partners)
+            is_called_for = any(row.word_link[each] + ahead[each] >= _LEAST_ATTENTION for each in partners)
             if is_called_for and forms.may_become_compound(start):
                 return True
         return False
@@ -79,7 +73,7 @@ class InflectingTerms:
         assert row.word_link is not None
         word, link, settings = text.lstrip(), row.word_link, self._settings
         for position, (forms, partners) in self._terms.items():
-            if link.item(position) < _LEAST_ATTENTION:
+            if link[position] < _LEAST_ATTENTION:
                 continue
             joins, score = 0, row.word_score
             if not forms.is_inflected(word):
@@ -88,7 +82,7 @@ class InflectingTerms:
                     continue
                 joins = self._joined(position, partners, rest, link)
                 score -= 0.0 if joins else settings.stray_compound_price
-            others = sum(map(link.item, positions_in(self._source.forced & ~joins & ~(1 << position))))
+            others = share_of(link, positions_in(self._source.forced & ~joins & ~(1 << position)))
             score -= settings.leak_price * max(others - settings.leak_allowance * len(row.word), 0.0)
             option = Option(1 << position, row.word, text, "forced", joins=joins)
             yield from self._translate(row.waiting, option, score)
@@ -99,18 +93,18 @@ class InflectingTerms:
             if (option.covers | option.joins & source.forced) & item.coverage:
                 continue
             entered = self._moves.enter(item, source.region_around(option.covers))
-            done = entered and translate(source, entered, option, score)
+            done = translate(source, entered, option, score) if entered else None
             # The rest of a compound's span is translated too, by no further text.
             for position in positions_in(option.joins & ~item.coverage):
-                done = done and translate(source, done, Option(1 << position, (), "", "rule"), 0.0)
+                done = translate(source, done, Option(1 << position, (), "", "rule"), 0.0) if done else None
             if done:
                 yield done
 
-    def _joined(self, position: int, partners: list[int], rest: str, link: Floats) -> int:
+    def _joined(self, position: int, partners: list[int], rest: str, link: list[float]) -> int:
         """The positions from a term to the other part of its compound. That is a free word, or a term in the word."""
-        for partner in sorted(partners, key=link.item, reverse=True):
+        for partner in sorted(partners, key=lambda each: link[each], reverse=True):
             is_term = partner in self._terms
-            if self._terms[partner][0].rest_of_compound(rest) if is_term else link.item(partner) >= _LEAST_ATTENTION:
+            if self._terms[partner][0].rest_of_compound(rest) if is_term else link[partner] >= _LEAST_ATTENTION:
                 low, high = sorted((position, partner))
                 return (2 << high) - (1 << low) & ~(1 << position)
         return 0

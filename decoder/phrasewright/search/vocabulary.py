@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from copy import copy
+from typing import final
 
 from phrasewright.language.scripts import is_unspaced
 
@@ -25,6 +25,7 @@ def _is_word_character(character: str) -> bool:
     return is_letter and not is_unspaced(character)
 
 
+@final
 class Vocabulary:
     """`pieces` has "" for control tokens. `respell` mends a word that holds UNKNOWN, or returns None.
 
@@ -34,7 +35,7 @@ class Vocabulary:
     def __init__(
         self, pieces: Sequence[str], start_id: int, end_id: int, respell: Callable[[str], str | None] | None = None
     ) -> None:
-        self.pieces = pieces
+        self.pieces = list(pieces)
         self.start_id = start_id
         self.lead_id: int | None = None
         self.end_id = end_id
@@ -51,8 +52,8 @@ class Vocabulary:
         self._needs_space_after = frozenset() if has_no_spaces else _CLOSING_PUNCTUATION
 
     def starting_with(self, token: int) -> "Vocabulary":
-        other = copy(self)
-        other.lead_id, other.start_id = self.start_id, token
+        other = Vocabulary(self.pieces, token, self.end_id, self.respell)
+        other.lead_id = self.start_id
         return other
 
     def word_edge(self, previous: int, token: int) -> bool:
@@ -68,4 +69,6 @@ class Vocabulary:
         return self._starts_word[token] or (before != "" and before[-1] not in self._needs_space_after)
 
     def text(self, tokens: Sequence[int]) -> str:
+        if len(tokens) == 1:
+            return self.pieces[tokens[0]].replace(SPACE, " ")
         return "".join([self.pieces[token] for token in tokens]).replace(SPACE, " ")

@@ -13,6 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from phrasewright.bundle import Bundle
+from phrasewright.engine.choice import engine_in_words
 from phrasewright.errors import InputError, ModelError
 from phrasewright.service.callers.access import Access
 from phrasewright.service.callers.tls import ServerTls
@@ -93,6 +94,9 @@ class Service:
                 addresses["http"] = _with_port(config.http, web.port)
             server, addresses["grpc"] = await self._start_grpc(offer, dispatcher)
             log.info("listening", extra=addresses)
+            for name, bundle in config.bundles.items():
+                engine = engine_in_words(bundle, config.worker.device, config.worker.triton)
+                log.info("engine", extra={"model": name, "engine": engine})
 
             while not self._stopping.done() and not pool.fatal_problem:
                 await self._changed.wait()

@@ -86,7 +86,6 @@ def _merged(file: Path) -> Path:
         save_file(tensors, draft / "model.safetensors", {"format": "pt", _DIGEST: update.digest})
         (draft / "spiece.model").write_bytes(update.additions.tokenizer((base / "spiece.model").read_bytes()))
         config = json.loads((base / "config.json").read_bytes()) | {"task_specific_params": update.additions.tasks()}
-        config["balances_output"] = True
         (draft / "config.json").write_text(json.dumps(config, indent=1), encoding="utf-8")
         (draft / _CHECKSUMS).write_bytes(_checksums(draft).encode())
         draft.replace(folder)

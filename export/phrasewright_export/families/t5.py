@@ -43,7 +43,6 @@ def describe(folder: Path, config: dict[str, Any], tensors: dict[str, Floats], d
         encoder=_stack(tensors, config, "encoder", config["num_layers"]),
         decoder=_stack(tensors, config, "decoder", config.get("num_decoder_layers") or config["num_layers"]),
         output=Linear(output),
-        balances_output=bool(config.get("balances_output")),
         languages=_tagged_languages(pieces)
         or [
             LanguagePair(

@@ -87,7 +87,6 @@ class Checkpoint(Style):
     tokenizer_files: dict[str, Path]  # by name in the bundle
     config_digest: str = ""
     planner: Planner | None = None  # if it was trained with codes before each target
-    balances_output: bool = False  # see `output_layer`
     source_tokens: dict[str, int] = field(default_factory=dict)  # by language, if every source begins with one
 
     @property

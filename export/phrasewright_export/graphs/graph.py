@@ -29,14 +29,14 @@ class WeightFile:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        self._path = folder / "weights.bin"
+        self._folder = folder
         self._tensors: dict[str, onnx.TensorProto] = {}
 
-    def store(self, name: str, array: NDArray[Any]) -> onnx.TensorProto:
+    def store(self, name: str, array: NDArray[Any], file_name: str) -> onnx.TensorProto:
         if name not in self._tensors:
-            with self._path.open("ab") as file:
+            with (self._folder / file_name).open("ab") as file:
                 file.write(bytes(-file.tell() % _PAGE))
-                place = {"location": self._path.name, "offset": file.tell(), "length": array.nbytes}
+                place = {"location": file_name, "offset": file.tell(), "length": array.nbytes}
                 file.write(array.tobytes())
             tensor = onnx.TensorProto(
                 name=name,
@@ -78,8 +78,8 @@ class Graph:
         self._nodes.append(helper.make_node("Identity", [value], [name]))
         self._outputs.append(helper.make_tensor_value_info(name, element_type(dtype), dims))
 
-    def weight(self, name: str, array: NDArray[Any]) -> str:
-        self._initializers[name] = self._weights.store(name, array)
+    def weight(self, name: str, array: NDArray[Any], file_name: str = "weights.bin") -> str:
+        self._initializers[name] = self._weights.store(name, array, file_name)
         return name
 
     def size(self, value: str, axis: int) -> str:

@@ -67,7 +67,7 @@ class Blocks:
         """`may_overflow` marks products that exceed float16's range in T5; they stay in float32."""
         g = self.graph
         if self.precision == "int8":
-            product = g("Mul", *self.int8_product(name, x, layer.matrix))
+            product = self.int8_linear(name, x, layer.matrix)
         elif self.precision == "float16" and not may_overflow:
             matrix = g.weight(name, layer.matrix.astype(np.float16))
             product = g.cast(g("MatMul", g.cast(x, np.float16), matrix), np.float32)
@@ -97,10 +97,8 @@ class Blocks:
         entering = self.block_input(name, x, block.norm)
         is_plain_relu = self.style.activation == "relu" and block.gate is None and block.inner.bias is None
         if self.precision == "int8" and is_plain_relu:
-            # A row's scale passes through ReLU, and quantizing to unsigned bytes is the ReLU.
-            inner, inner_scale = self.int8_product(f"{name}.inner", entering, block.inner.matrix)
-            output, scale = self.int8_product(f"{name}.output", inner, block.output.matrix, rectify=True)
-            return self.block_output(name, x, g("Mul", output, g("Mul", scale, inner_scale)), block.norm)
+            output = self.int8_through_relu(name, entering, block.inner.matrix, block.output.matrix)
+            return self.block_output(name, x, output, block.norm)
         inner = self._activate(self.linear(f"{name}.inner", entering, block.inner))
         if block.gate is not None:
             inner = g("Mul", inner, self.linear(f"{name}.gate", entering, block.gate))
@@ -119,6 +117,21 @@ class Blocks:
             cubic = g("Add", x, g("Mul", g("Mul", g("Mul", x, x), x), 0.044715))
             curve = g("Tanh", g("Mul", cubic, math.sqrt(2 / math.pi)))
         return g("Mul", g("Mul", x, 0.5), g("Add", curve, 1.0))
+
+    def int8_linear(self, name: str, x: str, matrix: Floats) -> str:
+        return self.graph("Mul", *self.int8_product(name, x, matrix))
+
+    def int8_through_relu(self, name: str, x: str, first: Floats, second: Floats) -> str:
+        """A row's scale passes through ReLU, and quantizing to unsigned bytes is the ReLU."""
+        inner, inner_scale = self.int8_product(f"{name}.inner", x, first)
+        output, scale = self.int8_product(f"{name}.output", inner, second, rectify=True)
+        return self.graph("Mul", output, self.graph("Mul", scale, inner_scale))
+
+    def best_products(self, name: str, x: str, matrix: Floats, count: int) -> str:
+        """[rows, count] columns, in any order."""
+        size = matrix.shape[1]
+        rough, _ = self.int8_product(name, x, np.pad(matrix, ((0, 0), (0, -size % BLOCK))))
+        return self.best_columns(rough, size, count)
 
     def int8_product(self, name: str, x: str, matrix: Floats, *, rectify: bool = False) -> tuple[str, str]:
         """The product, and the factor [rows, 1] that it still lacks.

@@ -3,10 +3,14 @@
 Nothing is padded: a row of the encoder is one token, and attention follows lists of places in a pool.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from phrasewright.search.protocol import Floats
 from phrasewright_export.families.weights import Attention, Checkpoint, Stack, side_by_side
+from phrasewright_export.graphs.chained_weights import DEPTH, chained
 from phrasewright_export.graphs.graph import NATIVE_DOMAIN, Dims
 from phrasewright_export.graphs.layers import Layers
 from phrasewright_export.graphs.output_layer import build_output
@@ -46,6 +50,28 @@ class NativeLayers(Layers):
         mixes = bias[:0] if mixes is None else mixes
         context, mixed = self.graph.several(2, "Attend", *operands, bias, mixes, domain=NATIVE_DOMAIN)
         return self.block_output(name, x, self.linear(f"{name}.output", context, block.output), block.norm), mixed
+
+
+class ChainedLayers(NativeLayers):
+    """With our own products, for processors on which they beat ONNX Runtime's."""
+
+    def int8_linear(self, name: str, x: str, matrix: Floats, rectify: bool = False) -> str:
+        if len(matrix) % DEPTH:
+            return super().int8_linear(name, self.graph("Relu", x) if rectify else x, matrix)
+        operands = self._operands(name, matrix, rectify)
+        return self.graph("ChainedProduct", x, *operands, int(rectify), matrix.shape[1], domain=NATIVE_DOMAIN)
+
+    def int8_through_relu(self, name: str, x: str, first: Floats, second: Floats) -> str:
+        return self.int8_linear(f"{name}.output", self.int8_linear(f"{name}.inner", x, first), second, rectify=True)
+
+    def best_products(self, name: str, x: str, matrix: Floats, count: int) -> str:
+        operands = self._operands(name, matrix, False)
+        return self.graph("BestChainedProducts", x, *operands, matrix.shape[1], count, domain=NATIVE_DOMAIN)
+
+    def _operands(self, name: str, matrix: Floats, rectify: bool) -> list[str]:
+        blocks, scales = chained(matrix, rectify)
+        parts: dict[str, NDArray[Any]] = {f"{name}.blocks": blocks, f"{name}.block_scales": scales}
+        return [self.graph.weight(own, array, "chained.bin") for own, array in parts.items()]
 
 
 def _pool_dims(stack: Stack, caches: int, places: str) -> Dims:

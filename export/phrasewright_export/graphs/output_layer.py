@@ -8,7 +8,7 @@ import numpy as np
 
 from phrasewright.search.protocol import Floats
 from phrasewright_export.families.weights import Checkpoint, Linear
-from phrasewright_export.graphs.layers import BLOCK, Layers
+from phrasewright_export.graphs.layers import Layers
 
 _RANK = 224
 _CANDIDATES = 64  # at least the widest beam and its spare tokens
@@ -45,9 +45,9 @@ def build_output(layers: Layers, x: str, spread: Floats | None) -> None:
 def _from_state(layers: Layers, name: str, x: str, layer: Linear) -> str:
     """A few of T5's features are huge and meet tiny weights. Fine-tuning grows them until int8 loses all the others.
 
-    So each is scaled by the size of its weights. The published models go without, and so keep their fingerprints.
+    So each is scaled by the size of its weights.
     """
-    if layers.precision != "int8" or not layers.checkpoint.balances_output:
+    if layers.precision != "int8":
         return layers.linear(name, x, layer)
     sizes = np.sqrt(np.square(layer.matrix).mean(axis=1)) + np.float32(1e-12)
     balanced = layers.graph("Mul", x, layers.graph.weight(f"{name}.balance", sizes))
@@ -84,9 +84,7 @@ def _first_pass(layers: Layers, x: str, spread: Floats) -> str:
     constant = float(np.abs(bonus).max() / np.abs(up).max(axis=0).mean())
     reduced = g("Pad", _from_state(layers, "output.down", x, Linear(down)), [0, 0, 0, 1], constant)
     up = np.vstack([up, bonus / np.float32(constant)])
-    size = up.shape[1]
-    rough, _ = layers.int8_product("output.up", reduced, np.pad(up, ((0, 0), (0, -size % BLOCK))))
-    return layers.best_columns(rough, size, _CANDIDATES)
+    return layers.best_products("output.up", reduced, up, _CANDIDATES)
 
 
 def _exact_logits(layers: Layers, x: str, tokens: str) -> str:

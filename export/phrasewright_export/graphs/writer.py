@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from phrasewright.bundle import (
+    CHAINED_GRAPH,
     FORMAT_VERSION,
     MANIFEST_NAME,
     NATIVE_GRAPH,
@@ -31,6 +32,7 @@ from phrasewright_export.graphs.encoder_graph import build_encoder
 from phrasewright_export.graphs.graph import Graph, WeightFile
 from phrasewright_export.graphs.layers import Layers
 from phrasewright_export.graphs.native_graphs import (
+    ChainedLayers,
     NativeLayers,
     build_native_encoder,
     build_native_step,
@@ -191,10 +193,13 @@ def _write_graphs(
         else:
             build_empty(graph, calibration, checkpoint.shape.width)
         graph.save(models / role / "1" / f"{stem}.onnx")
-    for role in checkpoints.keys() - {"empty"} if precision == "int8" and suits_native_operators(checkpoint) else []:
-        native = NativeLayers(Graph(weights[role]), checkpoints[role], precision)
-        if role == "encoder":
-            build_native_encoder(native)
-        else:
-            build_native_step(native, mixes, spread)
-        native.graph.save(models / role / "1" / NATIVE_GRAPH)
+    if precision != "int8" or not suits_native_operators(checkpoint):
+        return
+    for role in sorted(checkpoints.keys() - {"empty"}):
+        for file_name, kind in ((NATIVE_GRAPH, NativeLayers), (CHAINED_GRAPH, ChainedLayers)):
+            native = kind(Graph(weights[role]), checkpoints[role], precision)
+            if role == "encoder":
+                build_native_encoder(native)
+            else:
+                build_native_step(native, mixes, spread)
+            native.graph.save(models / role / "1" / file_name)

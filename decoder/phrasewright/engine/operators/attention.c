@@ -6,6 +6,8 @@
 
 #include "operators.h"
 
+BEGIN_VECTOR_CODE
+
 enum { RUN = 2 * LANES, MOST_RUNS = 16, AHEAD = 3 };
 
 INLINE Floats low(Bits pairs) { return (Floats)(pairs << 16); }
@@ -18,7 +20,7 @@ INLINE Bits pack_run(const Bits *run) {
     return sign | ((Bits)(size & (size > 0)) & 0xffff0000) | first;
 }
 
-FOR_EACH_PROCESSOR static void pack_row(const Bits *values, Bits *packed, int64_t runs) {
+static void pack_row(const Bits *values, Bits *packed, int64_t runs) {
     for (int64_t run = 0; run < runs; run++) packed[run] = pack_run(values + 2 * run);
 }
 
@@ -110,7 +112,7 @@ INLINE void attend_heads(const Row *row, int64_t first, int64_t heads, int64_t r
     }
 }
 
-FOR_EACH_PROCESSOR static void attend_row(const Row *row, int64_t runs) {
+static void attend_row(const Row *row, int64_t runs) {
     for (int64_t first = 0; first < row->heads; first += LANES) {
         int64_t heads = row->heads - first < LANES ? row->heads - first : LANES;
         // With the usual sizes as constants, the loops unroll into registers.
@@ -169,3 +171,5 @@ const char *attend(Call *call, const Tensor *inputs) {
     free(row.weights);
     return problem;
 }
+
+END_VECTOR_CODE

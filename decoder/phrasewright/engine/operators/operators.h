@@ -3,11 +3,18 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v3", "default")))
+// On x86 all vector code is for AVX2, and `processor_level` says whether it can run.
+#if defined(__x86_64__) && defined(__clang__)
+#define BEGIN_VECTOR_CODE _Pragma("clang attribute push(__attribute__((target(\"avx2,fma\"))), apply_to = function)")
+#define END_VECTOR_CODE _Pragma("clang attribute pop")
+#elif defined(__x86_64__)
+#define BEGIN_VECTOR_CODE _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma\")")
+#define END_VECTOR_CODE _Pragma("GCC pop_options")
 #else
-#define FOR_EACH_PROCESSOR
+#define BEGIN_VECTOR_CODE
+#define END_VECTOR_CODE
 #endif
+#define UNROLLED _Pragma("GCC unroll 16")
 #define INLINE static inline __attribute__((always_inline))
 
 enum { LANES = 8, MOST_INPUTS = 9, MOST_OUTPUTS = 2 };
@@ -26,9 +33,12 @@ void *output(Call *call, size_t index, size_t rank, const int64_t *dims);
 
 // It returns NULL, or what is wrong.
 typedef const char *Operator(Call *call, const Tensor *inputs);
-Operator attend, best_columns, chosen_products, pack, quantize_rectified, quantize_signed;
+Operator attend, best_chained_products, best_columns, chained_product, chosen_products;
+Operator pack, quantize_rectified, quantize_signed;
 
 INLINE int64_t scalar(Tensor tensor) { return *(const int64_t *)tensor.data; }
+
+BEGIN_VECTOR_CODE
 
 INLINE Floats larger(Floats a, Floats b) {
     Ints first = a > b;
@@ -36,3 +46,17 @@ INLINE Floats larger(Floats a, Floats b) {
 }
 
 INLINE float lane_sum(Floats v) { return (v[0] + v[1] + v[2] + v[3]) + (v[4] + v[5] + v[6] + v[7]); }
+
+// Keeps the `count` best of those seen, as a heap with the least first.
+INLINE void offer(float *values, int64_t *columns, int64_t count, float value, int64_t column) {
+    if (!(value > values[0])) return;
+    int64_t place = 0;
+    for (int64_t child = 1; child < count; place = child, child = 2 * child + 1) {
+        child += child + 1 < count && values[child + 1] < values[child];
+        if (values[child] >= value) break;
+        values[place] = values[child], columns[place] = columns[child];
+    }
+    values[place] = value, columns[place] = column;
+}
+
+END_VECTOR_CODE

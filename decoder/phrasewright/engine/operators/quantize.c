@@ -1,6 +1,8 @@
 // x [R, N] to bytes [R, N] and a scale [R, 1], in one operator where the portable graph needs eight.
 #include "operators.h"
 
+BEGIN_VECTOR_CODE
+
 INLINE const char *quantize(Call *call, Tensor x, int rectifies) {
     int64_t rows = x.dims[0], width = x.dims[1];
     uint8_t *bytes = output(call, 0, 2, x.dims);
@@ -30,8 +32,7 @@ INLINE const char *quantize(Call *call, Tensor x, int rectifies) {
     return NULL;
 }
 
-FOR_EACH_PROCESSOR static const char *signed_rows(Call *call, Tensor x) { return quantize(call, x, 0); }
-FOR_EACH_PROCESSOR static const char *rectified_rows(Call *call, Tensor x) { return quantize(call, x, 1); }
+const char *quantize_signed(Call *call, const Tensor *inputs) { return quantize(call, inputs[0], 0); }
+const char *quantize_rectified(Call *call, const Tensor *inputs) { return quantize(call, inputs[0], 1); }
 
-const char *quantize_signed(Call *call, const Tensor *inputs) { return signed_rows(call, inputs[0]); }
-const char *quantize_rectified(Call *call, const Tensor *inputs) { return rectified_rows(call, inputs[0]); }
+END_VECTOR_CODE

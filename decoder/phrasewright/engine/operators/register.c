@@ -2,6 +2,10 @@
 // are needed are declared here. That interface only ever grows at the end.
 #include "operators.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 enum { API_VERSION = 16, RUNTIME_FAULT = 6 };
 enum { FLOAT = 1, UINT8 = 2, INT64 = 7, FLOAT16 = 10, UINT32 = 12 };
 
@@ -82,6 +86,8 @@ static Status create(Definition *self, const void *any_api, const void *node, vo
 // Stored bundles call these by name, so a changed operator needs a new one.
 static Definition definitions[] = {
     {METHODS, "Attend", attend, {FLOAT, UINT32, INT64, UINT32, INT64, INT64, INT64, FLOAT, FLOAT}, {FLOAT, FLOAT}},
+    {METHODS, "BestChainedProducts", best_chained_products, {FLOAT, UINT8, FLOAT, INT64, INT64}, {INT64}},
+    {METHODS, "ChainedProduct", chained_product, {FLOAT, UINT8, FLOAT, INT64, INT64}, {FLOAT}},
     {METHODS, "BestColumns", best_columns, {FLOAT, INT64, INT64}, {INT64}},
     {METHODS, "ChosenProducts", chosen_products, {FLOAT, FLOAT16, INT64}, {FLOAT}},
     {METHODS, "Pack", pack, {FLOAT, INT64, INT64}, {UINT32}},
@@ -100,4 +106,17 @@ __attribute__((visibility("default"))) Status RegisterCustomOps(void *options, c
     for (size_t index = 0; !status && index < sizeof definitions / sizeof *definitions; index++)
         status = add_to_domain(domain, &definitions[index]);
     return status ? status : add_domain(options, domain);
+}
+
+// 0 if the operators cannot run. 1 if chained products are the fastest, and 2 if ONNX Runtime's own are.
+__attribute__((visibility("default"))) int processor_level(void) {
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 0;
+    unsigned features = 0, unused;
+    __get_cpuid_count(7, 1, &features, &unused, &unused, &unused);
+    int has_vnni = features >> 4 & 1;  // older compilers have no name for it
+    return has_vnni || __builtin_cpu_supports("avx512bw") ? 2 : 1;
+#else
+    return 2;
+#endif
 }

@@ -1,19 +1,12 @@
 // The output layer after its first pass: which tokens are candidates, and their exact logits.
 #include "operators.h"
 
+BEGIN_VECTOR_CODE
+
 enum { GROUPS = 256, MOST_BEST = 128 };
 
-// Keeps the `count` best of those seen, best first. Of equal values the earlier stays ahead.
-INLINE void offer(float *values, int64_t *columns, int64_t count, float value, int64_t column) {
-    if (!(value > values[count - 1])) return;
-    int64_t place = count - 1;
-    for (; place && value > values[place - 1]; place--)
-        values[place] = values[place - 1], columns[place] = columns[place - 1];
-    values[place] = value, columns[place] = column;
-}
-
 // Every 256th column belongs to one group. No value below the `count`-th best of the groups' maxima can be wanted.
-FOR_EACH_PROCESSOR static void best_of_row(const float *row, int64_t width, int64_t *columns, int64_t count) {
+static void best_of_row(const float *row, int64_t width, int64_t *columns, int64_t count) {
     int64_t whole = width / GROUPS * GROUPS;
     float maxima[GROUPS], best[MOST_BEST], least = -__builtin_inff();
     for (int group = 0; group < GROUPS; group++) maxima[group] = least;
@@ -55,7 +48,7 @@ const char *best_columns(Call *call, const Tensor *inputs) {
 // A float16's bits, moved into a float32's places, are the same number divided by 2^112.
 INLINE Floats widened(Bits high_halves) { return (Floats)((Bits)((Ints)high_halves >> 3) & 0x8fffe000) * 0x1p112f; }
 
-FOR_EACH_PROCESSOR static void products_of_row(const float *x, const uint16_t *table, int64_t width,
+static void products_of_row(const float *x, const uint16_t *table, int64_t width,
                                                const int64_t *tokens, int64_t count, float *products) {
     // Reading the table 32 bits at a time gives a run's even features and its odd ones.
     Floats even[width / 16], odd[width / 16];
@@ -87,3 +80,5 @@ const char *chosen_products(Call *call, const Tensor *inputs) {
                         products + row * count);
     return NULL;
 }
+
+END_VECTOR_CODE

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phrasewright.running.searches import Journey, Search, Value
-from phrasewright.search.beam import Result
+from phrasewright.search.result import Result
 
 
 def drive(journey: Journey[Value], caller: Hashable = None) -> Future[Value]:

@@ -16,8 +16,9 @@ from phrasewright.running.scheduling.backlog import Backlog
 from phrasewright.running.scheduling.driver import Queued
 from phrasewright.running.scheduling.lanes import Caller, Lane, Turns
 from phrasewright.search.batch import Batch
-from phrasewright.search.beam import Beam, Result
+from phrasewright.search.beam import Beam
 from phrasewright.search.protocol import Batching, Engine
+from phrasewright.search.result import Result
 
 # While the engine is unavailable, a lost batch is decoded again from its start, this often and for this long.
 _RETRY_SECONDS = 0.2

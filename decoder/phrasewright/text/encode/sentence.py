@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from phrasewright.language.table import rules_of
-from phrasewright.search.beam import Result
 from phrasewright.search.guide import Guide
 from phrasewright.search.leaning import Favourite
 from phrasewright.search.planning import Choice
+from phrasewright.search.result import Result
 from phrasewright.search.source import Source
 from phrasewright.text.atoms import WORDS, Atom, Kind
 from phrasewright.text.casing import in_sentence_case, is_all_caps

@@ -126,7 +126,7 @@ class _Writer:
         if not phrase.covers:
             self._write(text, None, "insertion")
             return
-        first = sentence.symbols[next(positions_in(phrase.covers))]
+        first = sentence.symbols[positions_in(phrase.covers)[0]]
         last = sentence.symbols[phrase.covers.bit_length() - 1]
         main = sentence.forced_atom(phrase.covers) if phrase.origin == "forced" else first
         if phrase.origin == "forced" and not main.targets and not (main.kind is Kind.WORD and main.is_markup):
