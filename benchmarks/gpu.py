@@ -38,7 +38,8 @@ def output_of(*command: str) -> tuple[bool, str]:
 def machine() -> Iterator[str]:
     yield f"- Processor: {processor()}"
     if shutil.which("nvidia-smi"):
-        yield f"- GPU: {output_of('nvidia-smi', '--query-gpu=name,memory.total,driver_version', '--format=csv,noheader')[1]}"
+        _, card = output_of("nvidia-smi", "--query-gpu=name,memory.total,driver_version", "--format=csv,noheader")
+        yield f"- GPU: {card}"
     versions = {f"{each.name} {each.version}" for each in distributions() if each.name.lower() in PACKAGES}
     yield f"- Packages: {', '.join(sorted(versions))}"
 
@@ -63,7 +64,8 @@ def speeds(arguments: argparse.Namespace, texts: list[str]) -> Iterator[str]:
                 ratio = timings[best].seconds[0] / timing.seconds[0]
                 bleu = sacrebleu.corpus_bleu(timing.outputs[0], [on_the_cpu]).score
                 speed = len(texts) / timing.seconds[0]
-                yield f"| {run.engine} | {beam} | {speed:.1f} | {ratio:.2f} | {bleu:.1f} | {timing.peak_megabytes:.0f} |"
+                memory = timing.peak_megabytes
+                yield f"| {run.engine} | {beam} | {speed:.1f} | {ratio:.2f} | {bleu:.1f} | {memory:.0f} |"
 
 
 def main() -> int:

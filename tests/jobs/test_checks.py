@@ -64,7 +64,14 @@ def test_a_warning_applies_to_a_persons_text_and_does_not_fail(findings, source,
 def test_warnings_across_strings_and_the_projects_settings(findings):
     write("en.json", a="Your file", b="Your name", c="Your list", d="Show all", e="Show all", f="Show all", g="Ok")
     write(
-        "de.json", a="Ihre Datei", b="Ihr Name", c="Deine Liste", d="Alle zeigen", e="Alles", f="Alle zeigen", g="Gut"
+        "de.json",
+        a="Ihre Datei",
+        b="Ihr Name",
+        c="Deine Liste",
+        d="Alle zeigen",
+        e="Alle auflisten",
+        f="Alle zeigen",
+        g="Gut",
     )
     configure(top="max_length = { g = 2 }")
     assert {each["key"]: each["kind"] for each in findings()[1]} == {"c": "address", "e": "inconsistent", "g": "length"}
@@ -173,3 +180,18 @@ def test_pseudo_locales_keep_every_formats_syntax(tmp_path, name, to):
     texts = {unit.key: unit.existing or unit.segment.text for unit in written.units}
     assert any(re.search("[åéö\u202e]", text) for text in texts.values())
     assert not any(problem_with(unit, texts[unit.key]) for unit in source.units if unit.key and unit.key in texts)
+
+
+def test_a_large_check_finds_the_same_in_several_processes_and_imports_no_engine(findings):
+    configure(targets='["de", "fr"]')
+    strings = {f"k{number}": f"Some words of the text {number}" for number in range(7000)}
+    write("en.json", **strings, last="Hi {name}")
+    for to in ("de", "fr"):
+        write(f"{to}.json", **{key: text.upper() for key, text in strings.items()}, last=f"{to} {{nam}}")
+    script = "from phrasewright.cli.main import main; import sys; main(['sync', '--check', '--json']); "
+    script += "print(sorted({'onnxruntime', 'grpc', 'httpx'} & set(sys.modules)))"
+    *lines, imported = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True
+    ).stdout.splitlines()
+    assert [(each["language"], each["kind"]) for each in map(json.loads, lines)] == [("de", "broken"), ("fr", "broken")]
+    assert imported == "[]"

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from phrasewright.bundle import Bundle
 from phrasewright.cli.drafts import draft_settings, drafts_in_words
-from phrasewright.cli.remote import RemoteTranslator
 from phrasewright.drafting.opening import open_drafter
 from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
@@ -122,6 +121,8 @@ class Connection(ExitStack):
         return Route(source, request.to, once_each(submit), identity, glossary, has_drafts=True)
 
     def _remote(self, request: Request) -> _Way:
+        from phrasewright.cli.remote import RemoteTranslator  # gRPC is slow to import
+
         remote = self.enter_context(closing(RemoteTranslator(self._arguments, request)))
         languages, identity, has_drafts = remote.offer()
         return _Way(remote.submit, languages, identity, has_drafts=has_drafts)

@@ -7,29 +7,17 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
-from phrasewright.cli import (
-    align,
-    aside,
-    batch,
-    calibrate,
-    check,
-    evaluate,
-    export,
-    glossary,
-    init,
-    models,
-    serve,
-    sync,
-    table,
-    train,
-    translate,
-)
 from phrasewright.cli.environment import apply_environment
 from phrasewright.errors import PhrasewrightError
 
 log = logging.getLogger("phrasewright")
+
+_COMMANDS = (
+    "translate init sync aside glossary batch align serve models export calibrate table train evaluate check".split()
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,24 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"phrasewright {version('phrasewright')}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for command in (
-        translate,
-        init,
-        sync,
-        aside,
-        glossary,
-        batch,
-        align,
-        serve,
-        models,
-        export,
-        calibrate,
-        table,
-        train,
-        evaluate,
-        check,
-    ):
-        name = command.__name__.rpartition(".")[2]
+    argv = sys.argv[1:] if argv is None else argv
+    # Only the command that runs is imported.
+    for name in argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS:
+        command = import_module(f"phrasewright.cli.{name}")
         # No abbreviations: a later option would make one that scripts rely on ambiguous.
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(subparser)
@@ -69,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     # A large file becomes many small objects that stay, and the collector would go over them again and again.
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(2_000_000 if argv[0] == "sync" else 100_000, 20, 20)
     try:
         apply_environment(arguments)
         return int(arguments.run(arguments))

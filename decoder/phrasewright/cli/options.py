@@ -16,7 +16,6 @@ from phrasewright.cli.arguments import (
     syntax,
 )
 from phrasewright.cli.drafts import add_draft_arguments
-from phrasewright.cli.remote import add_server_arguments
 from phrasewright.files.formats.registry import FORMATS
 from phrasewright.jobs.work import Policy
 from phrasewright_client.request import split_formality
@@ -71,3 +70,12 @@ def glossary_paths(arguments: argparse.Namespace, languages: Sequence[str]) -> l
     return [
         Path(arguments.glossary.replace("{lang}", split_formality(to)[0])) for to in languages if arguments.glossary
     ]
+
+
+def add_server_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("with --server", "A bearer token is read from PHRASEWRIGHT_TOKEN.")
+    group.add_argument("--server-glossary", metavar="NAME", help="a glossary that the server has loaded")
+    group.add_argument("--tls", action="store_true", help="connect with TLS; the next three imply it")
+    group.add_argument("--tls-ca", type=Path, metavar="FILE", help="trust this certificate authority")
+    group.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate, for mutual TLS")
+    group.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")

@@ -6,7 +6,6 @@ import queue
 import threading
 from concurrent.futures import Future
 from dataclasses import replace
-from pathlib import Path
 
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.text.terms.glossary import Glossary
@@ -15,15 +14,6 @@ from phrasewright_client.request import Request
 
 _CALLS_AT_ONCE = 3
 _SEGMENTS_A_CALL = 256
-
-
-def add_server_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("with --server", "A bearer token is read from PHRASEWRIGHT_TOKEN.")
-    group.add_argument("--server-glossary", metavar="NAME", help="a glossary that the server has loaded")
-    group.add_argument("--tls", action="store_true", help="connect with TLS; the next three imply it")
-    group.add_argument("--tls-ca", type=Path, metavar="FILE", help="trust this certificate authority")
-    group.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate, for mutual TLS")
-    group.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
 
 
 class RemoteTranslator:

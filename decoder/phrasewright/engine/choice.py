@@ -3,8 +3,6 @@
 import os
 from typing import Literal, Protocol, get_args
 
-import onnxruntime
-
 from phrasewright.bundle import Bundle, Precision
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.native import NativeEngine, lacks_fastest_graphs, why_not_native
@@ -48,6 +46,8 @@ def default_precision(device: Device, triton: str | None) -> Precision:
         raise InputError(
             "device cuda is for the embedded engine; with Triton, the bundle's configuration picks the GPU"
         )
+    import onnxruntime
+
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
         raise ModelError("device cuda needs a GPU and onnxruntime-gpu in place of onnxruntime; see docs/gpu.md")
     return "float16"
@@ -81,6 +81,8 @@ def open_engine(bundle: Bundle, device: Device, triton: str | None) -> CheckedEn
         raise ModelError(
             f"{bundle.folder} is int8, whose operators would run on the CPU; export it in float16 for cuda"
         )
+    import onnxruntime
+
     if hasattr(onnxruntime, "preload_dlls"):
         onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip puts them
     return StatefulEngine(bundle, device)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle
@@ -17,6 +16,8 @@ from phrasewright.search.protocol import Batching, Floats, StepReply, StepReques
 def load_graph(
     bundle: Bundle, graph: str, threads: int = 1, provider: str = "CPUExecutionProvider", operators: str | None = None
 ) -> Any:
+    import onnxruntime  # slow to import, and a check needs no model
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # Shapes change every step, so remembered allocation patterns would only pile up.

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -98,11 +97,11 @@ class Entry:
 
     def named_children(self) -> dict[tuple[str, int], "Entry"]:
         """By name, and by how many of that name came before."""
-        seen: Counter[str] = Counter()
         named = {}
+        repeats: dict[str, int] = {}
         for child in self.children or ():
-            named[child.name, seen[child.name]] = child
-            seen[child.name] += 1
+            before = repeats[child.name] = repeats.get(child.name, -1) + 1
+            named[child.name, before] = child
         return named
 
 

@@ -27,13 +27,10 @@ class Common(Framework):
             return _spelled_like(code[2], to)
         if text == "ltr":
             return "rtl" if is_right_to_left(to) else text
-        if _NO_TEXT_KEY.search(name) and _IDENTIFIER.fullmatch(text):
+        if _IDENTIFIER.fullmatch(text) and _NO_TEXT_KEY.search(name):
             return text
-        if (
-            len(text) < 40
-            and _FORMAT_KEY.search("/".join([leaf.file.stem, *leaf.path]))
-            and _DATE_PATTERN.fullmatch(text)
-        ):
+        is_a_pattern = len(text) < 40 and _DATE_PATTERN.fullmatch(text)
+        if is_a_pattern and _FORMAT_KEY.search("/".join([leaf.file.stem, *leaf.path])):
             return text
         return None
 

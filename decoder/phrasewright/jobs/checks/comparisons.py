@@ -89,6 +89,8 @@ def other_final_mark(unit: Unit, text: str, to: str) -> str:
         return ""
     if wanted and found and ":" in (wanted, found) and "?" not in (wanted, found):
         return ""  # a sentence may lead on to what follows in several ways
+    if "…" in (wanted, found) and all(re.search(r"…|\.\.\.", each) for each in (source, text)):
+        return ""  # word order has moved it
     if wanted == "?" and not rules_of(to).needs_question_mark:
         return ""
     if not found:

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
-
 from phrasewright.files.formats.document import Unit
 from phrasewright.jobs.checks.comparisons import COMPARISONS
 from phrasewright.jobs.checks.findings import Finding
@@ -19,6 +17,8 @@ from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.segments import Formality
 
 _CLEAR_MAJORITY = 2 / 3
+_MOST_WORDS_OF_A_LABEL = 5
+_STEM = 4
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -85,11 +85,11 @@ def _speaks_to_the_reader(each: _Translated, to: str, usual: str) -> bool:
 
 
 def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
-    """One word may well have two senses or genders, and a context says that a string has its own."""
+    """For labels. One word may well have two senses or genders, and a context says that a string has its own."""
     by_source = defaultdict(list)
     for each in texts:
         source = each.source
-        if " " in source.segment.text.strip():
+        if 1 < len(source.segment.text.split()) <= _MOST_WORDS_OF_A_LABEL and not source.segment.text.endswith("."):
             context = source.context if each.plan.pair.source.is_bilingual else ""
             by_source[source.segment.text, source.plural_form, context].append(each)
     for alike in by_source.values():
@@ -99,14 +99,20 @@ def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
         commonest = Counter(wordings).most_common(1)[0][0]
         usual = alike[wordings.index(commonest)]
         for each, wording in zip(alike, wordings, strict=True):
-            if wording != commonest:
-                ours, theirs = _where_they_differ(each.text, usual.text)
+            if wording != commonest and _has_another_term(each.text, usual.text):
                 name = usual.plan.pair.label(usual.operation.key)
-                yield each.finding("inconsistent", f"it says {ours!r}, and {name[:60]!r} says {theirs!r}")
+                yield each.finding(
+                    "inconsistent", f"it says {each.text[:80]!r}, and {name[:60]!r} says {usual.text[:80]!r}"
+                )
 
 
-def _where_they_differ(first: str, second: str) -> tuple[str, str]:
-    start = Prefix.similarity(first, second)
-    start = max(start - 20, 0) if max(len(first), len(second)) > 80 else 0
-    lead = "…" if start else ""
-    return lead + first[start : start + 80], lead + second[start : start + 80]
+def _has_another_term(first: str, second: str) -> bool:
+    """One word stands for another. A paraphrase, a shorter form or another ending mostly has its reason."""
+    ours, theirs = (
+        {word[:_STEM] for word in _NO_LETTERS.split(text.casefold()) if len(word) >= _STEM} for text in (first, second)
+    )
+    return (
+        len(ours - theirs) == len(theirs - ours) == 1
+        and bool(ours & theirs)
+        and len(first.split()) == len(second.split())
+    )

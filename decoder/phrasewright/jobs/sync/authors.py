@@ -11,7 +11,7 @@ from phrasewright.files.formats.plural_forms import without_form
 from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.lock import Aside, Record, digest
 from phrasewright.jobs.sync.pair import FilePair, is_blank
-from phrasewright.jobs.sync.wording import source_digest, spelling, target_digest, words_of
+from phrasewright.jobs.sync.wording import source_digest, spelling, words_of
 from phrasewright.language.codes import base_language
 from phrasewright.language.en import FUNCTION_WORDS
 
@@ -38,17 +38,21 @@ class Text:
 def digests_of(unit: Unit) -> tuple[str, str]:
     """Format 1 took the digest of a text as it was spelled."""
     text = unit.existing or ""
-    return target_digest(text, unit), digest(text)
+    as_spelled = digest(text)
+    alike = spelling(text, unit)
+    return as_spelled if alike == text else digest(alike), as_spelled
 
 
 def record_for(source: Unit, record: Record) -> Record:
     """The record of a text that translates this source."""
     text = None if record.is_ours else source.segment.text
+    if record.source_text == text and record.source == source_digest(source) and not record.is_outdated:
+        return record
     return record._replace(source=source_digest(source), source_text=text, is_outdated=False)
 
 
 def translates(record: Record, source: Unit) -> bool:
-    return record.source in (source_digest(source), digest(source.segment.text))
+    return record.source == source_digest(source) or record.source == digest(source.segment.text)
 
 
 class Strays:
@@ -86,7 +90,10 @@ class Authors:
         self._marks_our_text = marks_our_text
         self._may_be_copy = base_language(pair.purpose.source) != base_language(pair.purpose.to)
         self._is_all_copied = self._is_a_copy_of_the_source()
-        self._uses = Counter(_by_message(pair.texts.values()))
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(_by_message(self._pair.texts.values()))
 
     def texts(self) -> dict[str, Text]:
         found = {}
@@ -113,7 +120,9 @@ class Authors:
         text.is_known = bool(text.record.source)
         # Marking an outdated text takes its state away, which returns if its source does.
         is_approved = unit.is_approved or (text.record.is_outdated and text.record.is_approved)
-        text.record = text.record._replace(target=digests[0], is_marked=not unit.is_reviewed, is_approved=is_approved)
+        record = text.record
+        if (record.target, record.is_marked, record.is_approved) != (digests[0], not unit.is_reviewed, is_approved):
+            text.record = record._replace(target=digests[0], is_marked=not unit.is_reviewed, is_approved=is_approved)
         return text
 
     def _as_recorded(self, text: Text, unit: Unit, source: Unit | None, record: Record) -> None:
@@ -234,6 +243,8 @@ def is_sentence(text: str) -> bool:
 
 def _best(records: Sequence[Record], unit: Unit, source: Unit | None) -> Record:
     """Of several, after a merge or a killed run."""
+    if len(records) == 1:
+        return records[0]
 
     def fit(record: Record) -> tuple[bool, ...]:
         is_current = source is not None and translates(record, source)

@@ -154,6 +154,8 @@ class Lock:
 
 
 def _quoted(text: str) -> str:
+    if text.isprintable() and '"' not in text and "\\" not in text:
+        return f'"{text}"'
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
@@ -162,7 +164,12 @@ def _field(text: str) -> str:
 
 
 def _text(written: str) -> str:
-    return str(json.loads(written)) if written.startswith('"') else written
+    return _unquoted(written) if written.startswith('"') else written
+
+
+def _unquoted(written: str) -> str:
+    is_plain = "\\" not in written and written.count('"') == 2 and written[0] == written[-1] == '"'
+    return written[1:-1] if is_plain else str(json.loads(written))
 
 
 def _details(record: Record) -> list[str]:
@@ -195,7 +202,7 @@ def _record(source: str, target: str, author: str, details: list[str]) -> Record
         target,
         _author(author),
         confidence=None if confidence == _NONE else float(confidence),
-        source_text=str(json.loads(source_text[0])) if source_text else None,
+        source_text=_unquoted(source_text[0]) if source_text else None,
         is_marked=None if "unread" in flags else "marked" in flags,
         is_approved="approved" in flags,
         is_outdated="outdated" in flags,

@@ -159,13 +159,15 @@ class FilePair:
         unit = self.strings.get(key) or self.texts.get(key)
         return key[:200] if self.has_keys or not unit else unit.segment.text[:60]
 
-    def unlike_entries(self) -> Iterator[tuple[list[str], list[str]]]:
+    @cached_property
+    def unlike_entries(self) -> list[tuple[list[str], list[str]]]:
         """Where both files have an entry of one name with other strings in it: the source's keys, and the target's.
 
         One may be a list and the other a string, say, or the source's may hold no text.
         """
         if self.source.root and self.target and self.target.root and not self.is_in_place:
-            yield from _unlike(self.source.root, self.target.root)
+            return list(_unlike(self.source.root, self.target.root))
+        return []
 
 
 def _unlike(source: Entry, target: Entry) -> Iterator[tuple[list[str], list[str]]]:
@@ -176,5 +178,7 @@ def _unlike(source: Entry, target: Entry) -> Iterator[tuple[list[str], list[str]
             continue
         if ours.children is not None and theirs.children is not None and not ours.is_local:
             yield from _unlike(ours, theirs)
+        elif ours.children is None and theirs.children is None and ours.keys == theirs.keys:
+            continue
         elif not set(theirs.all_keys()) <= set(ours.all_keys()):
             yield ours.all_keys(), theirs.all_keys()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from phrasewright.files.terms.glossaries import glossary_for
 from phrasewright.jobs.batch.journal import STATE_FOLDER, Journal, digest
 from phrasewright.jobs.checks.findings import Finding, Report
 from phrasewright.jobs.checks.warnings import warnings
+from phrasewright.jobs.forking import side_by_side
 from phrasewright.jobs.review.page import ReviewPage
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
@@ -43,6 +45,7 @@ from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Formality
 
 _MANY_REMOVED = 20
+_WORTH_PROCESSES = 500_000  # bytes of translations
 _PAIRS_FOR_FORMALITY = 5000
 
 OpenRoute = Callable[[str, Formality | None], Route]
@@ -107,12 +110,26 @@ class Project:
 
     def check(self) -> int:
         """Tells what is out of date, and writes nothing. Gives the number of strings that are to be translated."""
-        waiting = 0
-        for to in self.languages():
-            with self._failing_alone(to):
-                waiting += self._check_language(to)
+        languages = self.languages()
+        is_large = sum(_size(self._root / each.target) for each in self.pairings) > _WORTH_PROCESSES
+        if is_large and self._options.instructions == Instructions():
+            checked = side_by_side(self._checked, languages)
+        else:
+            checked = [self._checked(to) for to in languages]
+        for findings, _ in checked:
+            for finding in findings:
+                self._report.tell(finding)
         self._tell_what_was_not_done()
-        return waiting
+        return sum(waiting for _, waiting in checked)
+
+    def _checked(self, to: str) -> tuple[list[Finding], int]:
+        findings: list[Finding] = []
+        waiting = 0
+        own = copy(self)
+        own._report = Report(findings.append)
+        with own._failing_alone(to):
+            waiting = own._check_language(to)
+        return findings, waiting
 
     def _check_language(self, to: str) -> int:
         waiting = 0
@@ -285,6 +302,10 @@ class Project:
             for name, language in list(self._lock.files):
                 if language == to and not (self._root / name).exists():
                     del self._lock.files[name, language]
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
 
 
 def _chosen(asked: Sequence[str], targets: Sequence[str]) -> Sequence[str]:

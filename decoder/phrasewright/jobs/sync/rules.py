@@ -155,6 +155,8 @@ class Rules:
     def _similar_texts(self, plan: FilePlan) -> dict[str, Text]:
         """Where a key is its text or its place in a list, a changed source has a new key. By that key."""
         pair = plan.pair
+        if len(plan.operations) == len(pair.strings):
+            return {}
         left = {
             key: text.record.source_text
             for key, text in plan.texts.items()
@@ -252,7 +254,7 @@ class Rules:
 
     def _yield_to_the_targets_shape(self, plan: FilePlan) -> None:
         """A translator may have made a plural of a plain string, say. To add the source's there would replace that."""
-        for source_keys, target_keys in plan.pair.unlike_entries():
+        for source_keys, target_keys in plan.pair.unlike_entries:
             own = [plan.operations[key] for key in target_keys if key not in source_keys and key in plan.texts]
             staying = [each for each in own if each.action != "remove" and each.old and not is_blank(each.old.text)]
             if not staying or not source_keys:
@@ -296,7 +298,7 @@ def _for_constant(pair: FilePair, source: Unit, old: Text | None, has_moved: boo
 def _keys_with_no_text(pair: FilePair) -> set[str]:
     """The target's keys for which the source has an entry that holds no text."""
     found = set()
-    for source_keys, target_keys in pair.unlike_entries():
+    for source_keys, target_keys in pair.unlike_entries:
         is_one_value = len(source_keys) == 1 and pair.strings[source_keys[0]].is_constant
         if not source_keys or (is_one_value and source_keys[0] not in target_keys):
             found.update(target_keys)

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.memories.memory import problem_with
@@ -49,7 +50,12 @@ def target_digest(text: str, unit: Unit) -> str:
 
 
 def source_digest(unit: Unit) -> str:
-    return digest(unit.segment.text.replace("\r\n", "\n"))
+    return _digest_of_source(unit.segment.text)
+
+
+@lru_cache(maxsize=1 << 17)  # every language asks for each, several times
+def _digest_of_source(text: str) -> str:
+    return digest(text.replace("\r\n", "\n"))
 
 
 def gist(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from phrasewright.errors import InputError
 from phrasewright.text.messages.angular import Angular
@@ -58,6 +58,7 @@ _HAS_VARIABLE = re.compile(r"[%{$@`]|:(?<!\w:)\w|<\w|\[\w")
 _LONGEST_SAMPLE = 2000
 
 
+@lru_cache(maxsize=256)
 def syntax_named(name: str) -> Syntax:
     key = re.sub(r"[\s_-]", "", name.lower())
     if (key := _OTHER_NAMES.get(key, key)) not in SYNTAXES:
