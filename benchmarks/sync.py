@@ -2,6 +2,7 @@
 
 import json
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,11 @@ def timed(folder: Path, *arguments: str) -> float:
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "phrasewright", *arguments], cwd=folder, check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def peak_of_children() -> int:
+    """The most megabytes that any has taken so far."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
 
 
 def strings(count: int, seed: int) -> dict[str, str]:
@@ -61,16 +67,16 @@ def main() -> None:
         write(folder / "locales", source, ["de", "fr", "ro"])
         timed(folder, "init"), timed(folder, "sync"), timed(folder, "export")
         print(f"--check: {timed(folder, 'sync', '--check'):.1f} s")
-        write(folder / "locales", source | {"key7": "Close the old account"}, [])
+        write(folder / "locales", source | {"key7": "Close the 2 old accounts"}, [])  # so that it must be translated
         print(f"One changed string: {timed(folder, 'sync'):.1f} s")
-        write(folder / "memory", strings(200_000, 1), ["de"])
         write(folder / "new", strings(2000, 2), [])
         plain = ["translate", "new/en.json", "--to", "de"]
-        alone, beside = (
-            timed(folder, *plain),
-            timed(folder, *plain, "--memory", "memory/en.json", "--memory", "memory/de.json"),
-        )
-        print(f"2,000 strings beside a memory of 200,000, loading included: {alone / beside:.0%} of the speed")
+        alone, least = timed(folder, *plain), peak_of_children()
+        for count in (2000, 200_000):
+            write(folder / "memory", strings(count, 1), ["de"])
+            beside = timed(folder, *plain, "--memory", "memory/en.json", "--memory", "memory/de.json")
+            more = peak_of_children() - least
+            print(f"Beside a memory of {count:,}, loading included: {alone / beside:.0%} of the speed, {more} MB more")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,9 @@ _NO_QUANTITY = re.compile(
     r"(?i)\b[a-z]+\d\w*|\b\d+(?:fa|d|st|nd|rd|th|k)\b|\d+(?::\d\d)? ?[ap]m\b|[{\[][\d,* ]+[}\]]|=\d+"
 )
 _CLOSING = re.compile(r"(?:</[\w:]+>|\]\]>|[\s*_\u200b-\u200f\u202a-\u202e])+\Z")
+_NO_REAL_QUESTION = re.compile(
+    r"(?i)\b(?:please|(?:could|would) you(?! like)|(?:this|it) (?:will|cannot))\b[^.?]*\?\s*$"
+)
 _MARKS = {"?": "a question mark", ":": "a colon", "…": "an ellipsis", ".": "a full stop"}
 _LEAST_WORDS_OF_A_SENTENCE = 4
 
@@ -83,11 +86,15 @@ def other_final_mark(unit: Unit, text: str, to: str) -> str:
     found = _final_mark(text)
     if wanted is None or found is None or wanted == found or found == marks.get(wanted) or "!" in (wanted, found):
         return ""
-    if found not in (*_MARKS, "") or wanted not in (*_MARKS, ""):
+    # A label may well become a question, or gain a colon.
+    if wanted not in _MARKS or found not in (*_MARKS, ""):
         return ""
-    if {wanted, found} == {".", ""} and (len(source.split()) < _LEAST_WORDS_OF_A_SENTENCE or not wanted):
+    is_a_sentence = len(source.split()) >= _LEAST_WORDS_OF_A_SENTENCE and not source.endswith("etc.")
+    if wanted == "." and not found and not is_a_sentence:
         return ""
-    if wanted and found and ":" in (wanted, found) and "?" not in (wanted, found):
+    if wanted == "?" and _NO_REAL_QUESTION.search(source):
+        return ""
+    if found and ":" in (wanted, found) and "?" not in (wanted, found):
         return ""  # a sentence may lead on to what follows in several ways
     if "…" in (wanted, found) and all(re.search(r"…|\.\.\.", each) for each in (source, text)):
         return ""  # word order has moved it
@@ -95,7 +102,7 @@ def other_final_mark(unit: Unit, text: str, to: str) -> str:
         return ""
     if not found:
         return f"the source ends with {_MARKS[wanted]}, and the translation does not"
-    return f"it ends with {_MARKS[found]}, and the source " + (f"with {_MARKS[wanted]}" if wanted else "does not")
+    return f"it ends with {_MARKS[found]}, and the source with {_MARKS[wanted]}"
 
 
 def _final_mark(text: str) -> str | None:

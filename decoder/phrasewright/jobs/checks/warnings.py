@@ -85,13 +85,13 @@ def _speaks_to_the_reader(each: _Translated, to: str, usual: str) -> bool:
 
 
 def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
-    """For labels. One word may well have two senses or genders, and a context says that a string has its own."""
+    """For one file's labels. One word may have two senses, and a context says that a string has its own."""
     by_source = defaultdict(list)
     for each in texts:
         source = each.source
         if 1 < len(source.segment.text.split()) <= _MOST_WORDS_OF_A_LABEL and not source.segment.text.endswith("."):
             context = source.context if each.plan.pair.source.is_bilingual else ""
-            by_source[source.segment.text, source.plural_form, context].append(each)
+            by_source[each.plan.pair.name, source.segment.text, source.plural_form, context].append(each)
     for alike in by_source.values():
         if len(alike) < 2:
             continue
