@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
-from phrasewright.search.batch import Batch
-from phrasewright.search.protocol import Floats
+from phrasewright.search.protocol import StepRequest
 from phrasewright.search.settings import Settings
 from phrasewright.search.vocabulary import UNKNOWN, Vocabulary
 from phrasewright.text.direction import Directions
@@ -31,25 +32,22 @@ class Hypothesis(NamedTuple):
 
 
 class AllocatedBeam:
-    """Has what `Batch` needs of a beam. The rows are shared evenly among the numbers of constraint tokens met."""
+    """The rows are shared evenly among the numbers of constraint tokens met."""
 
     def __init__(
         self, ids: list[int], phrases: list[Tokens], vocabulary: Vocabulary, width: int, count: int = 1
     ) -> None:
-        self.source, self.settings = SimpleNamespace(ids=ids), Settings(beam=width)
+        self.ids, self.settings = ids, Settings(beam=width)
         self.rows = [Hypothesis(0.0, vocabulary.start_id, 0, (), (0,) * len(phrases))]
         self.position, self._count = 0, count
         self.result: list[Tokens] | None = None  # the best `count`
         self._phrases, self._end = phrases, vocabulary.end_id
         self._finished: list[tuple[float, Tokens]] = []
 
-    def price_omissions(self, empty: Floats) -> None:
-        """It knows nothing of the source's words."""
-
     def wanted(self) -> list[list[int]]:
         return [[self._phrases[index][row.met[index]] for index in self._open(row.met)] for row in self.rows]
 
-    def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]], attention: Floats) -> None:
+    def advance(self, tops: list[list[tuple[int, float]]], wanted: list[dict[int, float]]) -> None:
         self.position += 1
         candidates = [
             Hypothesis(row.score + score, token, index, (*row.tokens, token), self._met_after(row.met, token))
@@ -69,7 +67,7 @@ class AllocatedBeam:
         self.rows = [each for each in chosen if each.token != self._end][:width]
         hope = self.settings.normalized(max(row.score for row in self.rows), self.position + 2)
         best = sorted(self._finished, reverse=True)[: self._count]
-        if (len(best) == self._count and best[-1][0] > hope) or self.position > 2 * len(self.source.ids) + 10:
+        if (len(best) == self._count and best[-1][0] > hope) or self.position > 2 * len(self.ids) + 10:
             self.result = [tokens for _, tokens in best] or [self.rows[0].tokens]
 
     def _open(self, met: Tokens) -> list[int]:
@@ -84,6 +82,34 @@ class AllocatedBeam:
             if met[index]:
                 return self._met_after((*met[:index], 0, *met[index + 1 :]), token)
         return met
+
+
+def _run(engine: EmbeddedEngine, beams: list[AllocatedBeam]) -> None:
+    decoding = engine.open()
+    kept, joining = [], [beam.ids for beam in beams]
+    first_rows = [0] * len(beams)  # of each beam, in the previous step
+    while beams:
+        wanted = [tokens for beam in beams for tokens in beam.wanted()]
+        width = max(1, *map(len, wanted))
+        rows = [
+            (row.token, first + row.parent, beam.position)
+            for beam, first in zip(beams, first_rows, strict=True)
+            for row in beam.rows
+        ]
+        counts = np.array([len(beam.rows) for beam in beams])
+        padded = np.array([tokens + [0] * (width - len(tokens)) for tokens in wanted])
+        reply = decoding.step(
+            StepRequest(kept, joining, counts, *np.array(rows).T.copy(), padded, beams[0].settings.beam + 4)
+        )
+        starts = (counts.cumsum() - counts).tolist()
+        for beam, start, count in zip(beams, starts, counts, strict=True):
+            own = range(start, start + count)
+            tops = [
+                list(zip(reply.top_tokens[row].tolist(), reply.top_scores[row].tolist(), strict=True)) for row in own
+            ]
+            beam.advance(tops, [dict(zip(wanted[row], reply.wanted_scores[row].tolist(), strict=False)) for row in own])
+        kept, joining = [index for index, beam in enumerate(beams) if beam.result is None], []
+        beams, first_rows = [beams[index] for index in kept], [starts[index] for index in kept]
 
 
 def beam_search(bundle: Bundle, segments: Sequence[Segment], to: str, width: int = 4) -> list[str]:
@@ -105,15 +131,9 @@ def best_lists(bundle: Bundle, segments: Sequence[Segment], to: str, width: int,
         for segment in segments
     ]
 
-    def run(together: list[AllocatedBeam]) -> None:
-        batch = Batch(engine.open())
-        batch.step(together)
-        while len(batch):
-            batch.step()
-
-    ordered, size = sorted(beams, key=lambda beam: len(beam.source.ids)), _ROWS_A_BATCH // width
+    ordered, size = sorted(beams, key=lambda beam: len(beam.ids)), _ROWS_A_BATCH // width
     with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(run, [ordered[start : start + size] for start in range(0, len(ordered), size)]))
+        list(pool.map(partial(_run, engine), [ordered[start : start + size] for start in range(0, len(ordered), size)]))
 
     def respelled(word: re.Match[str]) -> str:
         """The baseline gets the lexicon too, so that only the searches differ."""

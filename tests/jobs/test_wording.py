@@ -25,9 +25,9 @@ def test_a_memory_gives_hints_only_for_words_that_the_source_has():
 
 
 def test_the_search_leans_towards_a_hint(translator):
-    hint = Hint("folder", "Verzeichnis", after=("",))
-    plain, hinted = (translator.translate(Segment("Open folder", hints=each), to="de").text for each in ([], [hint]))
-    assert "Verzeichnis" not in plain and "Verzeichnis" in hinted
+    hint = Hint("user", "Nutzer", after=("Alle",))
+    plain, hinted = (translator.translate(Segment("Show all users", hints=each), to="de").text for each in ([], [hint]))
+    assert "Nutzer" not in plain and "Nutzer" in hinted
 
 
 def test_a_limit_is_met_or_flagged(translator):

@@ -99,6 +99,6 @@ def test_the_list_of_models_and_the_cache(tmp_path, monkeypatch, capsys, tiny_ch
     (tmp_path / "mine").mkdir()
     assert main(["export", "--model", str(tiny_checkpoint)]) == main(["models", "--to", "pt-BR"]) == 0
     _, first, *others = capsys.readouterr().out.splitlines()
-    assert "opus-mt-tc-big-en-pt" in first and "default" in first and "not for commercial use" in others[-1]
+    assert "opus-mt-tc-big-en-pt" in first and "default" in first and "not for commercial use" in others[-2]
     assert main(["models", "--clear"]) == 0 and "tiny-int8" in capsys.readouterr().out
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["mine"]

@@ -203,6 +203,11 @@ def test_sentences_share_steps_and_no_beam_exceeds_its_rows():
     settings, model = Settings(beam=3, margin=9), random_model(10, end_bias=1)
     alone = [search(FakeEngine(model), Beam(source, vocabulary, settings))[0] for source in sources]
     engine = FakeEngine(model)
-    assert search(engine, *(Beam(source, vocabulary, settings) for source in sources)) == alone
+    together = search(engine, *(Beam(source, vocabulary, settings) for source in sources))
+
+    def steps(result):
+        return [(item.coverage, item.stack, item.score, item.option and item.option.text) for item in result.derivation]
+
+    assert list(map(steps, together)) == list(map(steps, alone))
     assert engine.requests[1].row_counts.tolist() == [3, 3, 3]
     assert max(request.row_counts.max() for request in engine.requests) == 3

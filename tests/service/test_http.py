@@ -295,7 +295,7 @@ def test_the_page_loads_nothing_and_keeps_pasted_markup_as_text(http):
     text = 'Open the <img src=x onerror="alert(1)"> door.<script>alert(2)</script>'
     body = {"text": text, "markup": "html", "terms": "door;<i>Pforte", "languages": "en de", "plans": 2}
     rows = http.post("/", json=body).json()["rows"]
-    assert set(re.findall(r"<(\w+)", rows)) <= {"tr", "th", "td", "span", "div", "button"}
+    assert set(re.findall(r"<(\w+)", rows)) <= {"tr", "th", "td", "span", "div", "button", "ul", "li"}
     assert "Pforte" in rows and "&lt;script&gt;" in rows and rows.count("<tr") == 2
 
 

@@ -6,7 +6,6 @@ from typing import Literal, Protocol, get_args
 from phrasewright.bundle import Bundle, Precision
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.native import NativeEngine, lacks_fastest_graphs, why_not_native
-from phrasewright.engine.stateful import StatefulEngine
 from phrasewright.errors import InputError, ModelError
 from phrasewright.search import why_not_compiled
 from phrasewright.search.protocol import Batching, Engine
@@ -82,6 +81,8 @@ def open_engine(bundle: Bundle, device: Device, triton: str | None) -> CheckedEn
             f"{bundle.folder} is int8, whose operators would run on the CPU; export it in float16 for cuda"
         )
     import onnxruntime
+
+    from phrasewright.engine.stateful import StatefulEngine
 
     if hasattr(onnxruntime, "preload_dlls"):
         onnxruntime.preload_dlls()  # finds CUDA and cuDNN where pip puts them

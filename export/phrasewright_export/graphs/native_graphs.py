@@ -65,6 +65,8 @@ class ChainedLayers(NativeLayers):
         return self.int8_linear(f"{name}.output", self.int8_linear(f"{name}.inner", x, first), second, rectify=True)
 
     def best_products(self, name: str, x: str, matrix: Floats, count: int) -> str:
+        if len(matrix) % DEPTH:
+            return super().best_products(name, x, matrix, count)
         operands = self._operands(name, matrix, False)
         return self.graph("BestChainedProducts", x, *operands, matrix.shape[1], count, domain=NATIVE_DOMAIN)
 
