@@ -10,8 +10,8 @@ from typing import NamedTuple
 from phrasewright.search.row import Row
 from phrasewright.search.source import share_of
 
-_WHEN_DUE = 2.0
-_AFTER_ITS_WORD = 3.0
+_WHEN_DUE = 2.5
+_AFTER_ITS_WORD = 3.5
 _WITHIN_A_WORD = 7.0
 _ENOUGH_ATTENTION = 0.5
 

@@ -20,8 +20,8 @@ _SAMPLE = 100  # pairs that show what a source word occurs with
 _NEAR_TIE = 0.9
 _LEAST_DICE = 0.05
 _SHARPNESS = 5
-_PRIOR = 0.015
-_LEAST_WEIGHT = 0.1
+_PRIOR = 0.12  # so that a word from dissimilar pairs alone weighs little
+_LEAST_WEIGHT = 0.2
 _MOST_HINTS = 24
 
 
