@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from phrasewright.search.leaning import Favourite
 from phrasewright.text.atoms import Atom, Kind
@@ -10,6 +11,7 @@ from phrasewright.text.direction import Direction
 from phrasewright_client.segments import Hint
 
 
+@lru_cache(1 << 16)
 def stem_of(word: str) -> str:
     """A hint names its source words so. "File" and "files" are one."""
     word = word.lower().rstrip("'’")

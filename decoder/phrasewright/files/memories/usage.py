@@ -29,6 +29,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_CODE.sub(lambda code: "" if code[0] == "&" else " ", text))
 
 
+@lru_cache(1 << 16)
 def _target_stem(word: str) -> str:
     return word.lower()[: max(5, len(word) - 2)] if len(word) < 8 else word.lower()[:7]
 

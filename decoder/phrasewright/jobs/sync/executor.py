@@ -94,10 +94,9 @@ def _records(plan: FilePlan, edited: Edited) -> FileRecords:
         if written is None:
             continue
         if operation.record and operation.action in ("keep", "place"):
-            record = operation.record._replace(is_marked=not written.is_reviewed)
             is_untouched = written is pair.texts.get(key) and operation.action == "keep" and operation.old
             target = operation.old.record.target if operation.old and is_untouched else digests_of(written)[0]
-            records.by_key[key] = [record._replace(target=target)]
+            records.by_key[key] = [operation.record._replace(target=target, is_marked=not written.is_reviewed)]
         elif key in pair.records.by_key:
             records.by_key[key] = pair.records.by_key[key]
         elif operation.old and operation.old.is_known and not operation.old.news:

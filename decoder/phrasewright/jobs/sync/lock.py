@@ -75,14 +75,18 @@ class Outline(NamedTuple):
     items: tuple[str, ...]
 
 
-@dataclass
+@dataclass(frozen=True)
 class FileRecords:
+    """Once it is in a lock that has been read, it is replaced and never changed."""
+
     by_key: dict[str, list[Record]] = field(default_factory=dict)
     outlines: list[Outline] = field(default_factory=list)
 
     def joined(self, other: "FileRecords") -> "FileRecords":
-        keys = self.by_key.keys() | other.by_key.keys()
-        by_key = {key: self.by_key.get(key, []) + other.by_key.get(key, []) for key in keys}
+        by_key = dict(self.by_key)
+        for key, records in other.by_key.items():
+            if records != by_key.get(key):
+                by_key[key] = by_key.get(key, []) + records
         return FileRecords(by_key, self.outlines + other.outlines)
 
 
@@ -96,6 +100,7 @@ class Lock:
         self._path = root / LOCK_NAME
         self.files: dict[tuple[str, str], FileRecords] = defaultdict(FileRecords)  # by target file and language
         self.aside: set[Aside] = set()
+        self._spelled: dict[tuple[str, str], tuple[FileRecords, list[str]]] = {}
         self._stored = self._read()
         for number, line in enumerate(self._stored.split("\n"), 1):
             if not line.strip() or line.startswith(_NO_RECORD):
@@ -134,23 +139,38 @@ class Lock:
             self.files[file, language].by_key.setdefault(key, []).append(_record(source, target, kind, rest))
 
     def save(self) -> None:
-        text = _HEADING + "".join(sorted({"\t".join(fields) + "\n" for fields in self._lines()}))
+        text = _HEADING + "".join(sorted(self._lines()))
         if text != self._stored:
             with open_output(self._path) as output:
                 output.write(text.encode())
             self._stored = text
 
-    def _lines(self) -> Iterator[tuple[str, ...]]:
-        for (name, language), records in self.files.items():
-            file = _field(name)
-            for key, several in records.by_key.items():
-                for record in several:
-                    yield file, language, _field(key), record.source, record.target, *_details(record)
-            for outline in records.outlines:
-                yield file, language, WHOLE_FILE, outline.source, _NONE, "outline", " ".join(outline.items) or _NONE
-        for each in self.aside:
-            place = _field(each.file), each.language, _field(each.key), each.record.source, each.record.target
-            yield *place, "aside", each.reason, *_details(each.record), _quoted(each.text)
+    def _lines(self) -> set[str]:
+        """A run saves once for each language, so the other languages' lines are remembered."""
+        lines = {_line_of_aside(each) for each in self.aside}
+        for name, records in self.files.items():
+            if name not in self._spelled or self._spelled[name][0] != records:
+                self._spelled[name] = records, list(_lines_of_file(*name, records))
+            lines.update(self._spelled[name][1])
+        return lines
+
+
+def _lines_of_file(name: str, language: str, records: FileRecords) -> Iterator[str]:
+    file = _field(name)
+    for key, several in records.by_key.items():
+        for record in several:
+            yield _line(file, language, _field(key), record.source, record.target, *_details(record))
+    for outline in records.outlines:
+        yield _line(file, language, WHOLE_FILE, outline.source, _NONE, "outline", " ".join(outline.items) or _NONE)
+
+
+def _line_of_aside(aside: Aside) -> str:
+    place = _field(aside.file), aside.language, _field(aside.key), aside.record.source, aside.record.target
+    return _line(*place, "aside", aside.reason, *_details(aside.record), _quoted(aside.text))
+
+
+def _line(*fields: str) -> str:
+    return "\t".join(fields) + "\n"
 
 
 def _quoted(text: str) -> str:

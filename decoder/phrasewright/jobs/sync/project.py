@@ -28,7 +28,7 @@ from phrasewright.jobs.sync.config import CONFIG_NAME, Config, matches
 from phrasewright.jobs.sync.executor import Change, Executor, prepare
 from phrasewright.jobs.sync.instructions import Instructions, Instructor
 from phrasewright.jobs.sync.lock import LOCK_NAME, Lock
-from phrasewright.jobs.sync.operations import FilePlan, Operation
+from phrasewright.jobs.sync.operations import FilePlan
 from phrasewright.jobs.sync.pairings import pairings
 from phrasewright.jobs.sync.planning import LanguagePlan, plan_language
 from phrasewright.jobs.sync.redoing import redo_what_lacks_a_term
@@ -211,22 +211,19 @@ class Project:
             return works, ()
         paths = [self._root / name for name in self._config.memory]
         memory = read_memories(paths, self._config.source, self._config.targets)[to]
-        labels = Labels()
-        for operation in sorted(_with_text(plans), key=lambda each: bool(each.record and each.record.is_ours)):
-            assert operation.source
-            labels.add(operation.source.segment.text, operation.text or "")
-        policy = Policy(
-            memory=memory, min_confidence=self._options.min_confidence, names=self._names(plans), labels=labels
-        )
+        labels = _labels_in(plans) if any(work.quotes_labels() for work in works) else Labels()
+        people = list(by_people(plans))
+        names = self._names(plans, people)
+        policy = Policy(memory=memory, min_confidence=self._options.min_confidence, names=names, labels=labels)
         own = Memory()
-        for unit in by_people(plans):
+        for unit in people:
             own.add(unit)
         works = [PlanWork(plan, policy, own, suggests) for plan in plans]
-        route = open_route(to, self._formality(to, plans))
+        route = open_route(to, self._formality(to, people))
         if not route.has_confidence:
             from phrasewright.jobs.sync.confidence import with_confidence  # slow to import
 
-            route, is_probability = with_confidence(route, list(by_people(plans)), self._cache())
+            route, is_probability = with_confidence(route, people, self._cache())
             if self._options.review and not is_probability:
                 self._options.review.only_ranked.add(to)
         with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
@@ -245,13 +242,14 @@ class Project:
                             labels.add(unit.segment.text, outcome.text)
         return works, route.notices
 
-    def _names(self, plans: Sequence[FilePlan]) -> set[str]:
+    def _names(self, plans: Sequence[FilePlan], people: Sequence[Unit]) -> set[str]:
         marked: set[str] = set()
         for plan in plans:
             pair = plan.pair
-            copied = [unit.segment.text for unit in pair.units if matches(unit.key, pair.pairing.rule.copied)]
+            patterns = pair.pairing.rule.copied
+            copied = [unit.segment.text for unit in pair.units if patterns and matches(unit.key, patterns)]
             marked |= marked_names(pair.source, copied)
-        pairs = [(unit.segment.text, unit.existing or "") for unit in by_people(plans)]
+        pairs = [(unit.segment.text, unit.existing or "") for unit in people]
         return as_translators_keep_them(marked, pairs, self._config.source) | set(self._config.keep)
 
     def _cache(self) -> Path:
@@ -263,9 +261,8 @@ class Project:
         (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         return Journal(folder, Path(plan.pair.pairing.to, plan.pair.name))
 
-    def _formality(self, to: str, plans: Sequence[FilePlan]) -> Formality | None:
-        pairs = zip(by_people(plans), range(_PAIRS_FOR_FORMALITY), strict=False)
-        addresses = (address_of(unit.segment.text, unit.existing or "", to) for unit, _ in pairs)
+    def _formality(self, to: str, people: Sequence[Unit]) -> Formality | None:
+        addresses = (address_of(unit.segment.text, unit.existing or "", to) for unit in people[:_PAIRS_FOR_FORMALITY])
         return self._config.formality_of(to) or ("informal" if is_mostly_informal(addresses) else None)
 
     def _prepared(self, work: PlanWork) -> Change | None:
@@ -320,9 +317,14 @@ def _chosen(asked: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
     return chosen or targets
 
 
-def _with_text(plans: Sequence[FilePlan]) -> Iterator[Operation]:
-    operations = (each for plan in plans for each in plan.operations.values())
-    return (each for each in operations if each.source and each.text and not each.is_outdated)
+def _labels_in(plans: Sequence[FilePlan]) -> Labels:
+    """People's translations go before ours."""
+    labels = Labels()
+    operations = [each for plan in plans for each in plan.operations.values()]
+    for operation in sorted(operations, key=lambda each: bool(each.record and each.record.is_ours)):
+        if operation.source and operation.text and not operation.is_outdated:
+            labels.add(operation.source.segment.text, operation.text)
+    return labels
 
 
 def by_people(plans: Sequence[FilePlan]) -> Iterator[Unit]:

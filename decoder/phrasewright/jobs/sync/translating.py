@@ -46,6 +46,9 @@ class PlanWork(Work):
         """Call it once the plan is settled."""
         return all(self.plan.operations[each.key].action == "place" for each in self._wanted.values())
 
+    def quotes_labels(self) -> bool:
+        return any(quoted_in(self.units[index]) for index in self._wanted)
+
     def wants(self, index: int) -> bool:
         """A string that quotes a label waits for the second round, in which that label has its translation."""
         is_its_round = index in self._wanted and bool(quoted_in(self.units[index])) == self.is_in_second_round
