@@ -24,7 +24,7 @@ from phrasewright.storage import refuse_newer_format
 FORMAT_VERSION = 3
 MANIFEST_NAME = "manifest.json"
 NATIVE_GRAPH = "native.onnx"  # beside a portable graph, if the model suits the native operators
-CHAINED_GRAPH = "chained.onnx"  # the same, with our own products for AVX2
+CHAINED_GRAPH = "chained.onnx"  # the same, with our own products for x86
 
 Precision = Literal["int8", "float16", "float32"]
 Head = tuple[int, int, float]  # layer, head, weight

@@ -2,6 +2,8 @@
 
 import platform
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -101,3 +103,37 @@ def test_a_chain_does_not_overflow_on_the_worst_input(tmp_path, rectifies):
     expected = (np.maximum(inputs, 0) if rectifies else inputs) @ matrix
     bound = np.outer(np.linalg.norm(inputs, axis=1), np.linalg.norm(matrix, axis=0))
     assert (np.abs(found - expected) <= 0.02 * bound).all()
+
+
+@pytest.fixture(scope="module")
+def narrow_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("narrow") / "operators.so"
+    sources = sorted(Path(operator_library()).with_name("operators").glob("*.c"))
+    flags = ["-O3", "-Wno-psabi", "-shared", "-fPIC", "-fvisibility=hidden", "-DWITHOUT_WIDE_CODE"]
+    subprocess.run(["cc", *flags, "-o", library, *sources], check=True)
+    return str(library)
+
+
+@pytest.mark.parametrize("width", [5, 64, 83, 200] * (platform.machine() == "x86_64"))
+def test_products_have_the_same_bits_with_and_without_avx512(tmp_path, narrow_library, width):
+    generator = np.random.default_rng(width)
+    matrix = generator.normal(size=(96, width)).astype(np.float32)
+    graph = Graph(WeightFile(tmp_path / "model"))
+    x = graph.input("x", np.float32, ["R", 96])
+    for rectifies in (0, 1):
+        product = graph("ChainedProduct", x, *chained(matrix, rectifies), rectifies, width, domain=NATIVE_DOMAIN)
+        graph.output(f"y{rectifies}", product, np.float32, ["R", width])
+    best = graph("BestChainedProducts", x, *chained(matrix, False), width, 3, domain=NATIVE_DOMAIN)
+    graph.output("best", best, np.int64, ["R", 3])
+    graph.save(tmp_path / "model/model.onnx")
+    sessions = []
+    for library in (operator_library(), narrow_library):
+        options = onnxruntime.SessionOptions()
+        options.register_custom_ops_library(library)
+        sessions.append(onnxruntime.InferenceSession(tmp_path / "model/model.onnx", options))
+    for rows in (*range(1, 8), 125):
+        feeds = {"x": generator.normal(size=(rows, 96)).astype(np.float32)}
+        ours, narrow = (session.run(None, feeds) for session in sessions)
+        assert [each.tolist() for each in ours] == [each.tolist() for each in narrow]
+        signed, _, columns = ours
+        assert np.sort(columns).tolist() == np.sort(signed.argsort()[:, -3:]).tolist()

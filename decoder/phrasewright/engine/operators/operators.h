@@ -3,12 +3,15 @@
 #include <stdint.h>
 #include <string.h>
 
-// On x86 all vector code is for AVX2, and `processor_level` says whether it can run.
+// On x86 vector code is for AVX2, and `processor_level` says whether it can run. Wide code needs `has_wide_products`.
 #if defined(__x86_64__) && defined(__clang__)
 #define BEGIN_VECTOR_CODE _Pragma("clang attribute push(__attribute__((target(\"avx2,fma\"))), apply_to = function)")
+#define BEGIN_WIDE_CODE \
+    _Pragma("clang attribute push(__attribute__((target(\"avx2,fma,avx512f,avx512bw,avx512vnni\"))), apply_to = function)")
 #define END_VECTOR_CODE _Pragma("clang attribute pop")
 #elif defined(__x86_64__)
 #define BEGIN_VECTOR_CODE _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma\")")
+#define BEGIN_WIDE_CODE _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma,avx512f,avx512bw,avx512vnni\")")
 #define END_VECTOR_CODE _Pragma("GCC pop_options")
 #else
 #define BEGIN_VECTOR_CODE
@@ -35,6 +38,8 @@ void *output(Call *call, size_t index, size_t rank, const int64_t *dims);
 typedef const char *Operator(Call *call, const Tensor *inputs);
 Operator attend, best_chained_products, best_columns, chained_product, chosen_products;
 Operator pack, quantize_rectified, quantize_signed;
+
+int has_wide_products(void);
 
 INLINE int64_t scalar(Tensor tensor) { return *(const int64_t *)tensor.data; }
 

@@ -1,37 +1,21 @@
-// int8 products for x86 processors with AVX2 and no VNNI.
+// int8 products for x86 processors. `wide_products.c` has the inner loops for AVX-512 VNNI.
 //
-// There, the usual way takes two multiplications for 32 products: one makes 16-bit sums of pairs, and the other widens
+// With AVX2 alone, 32 products usually take two multiplications: one makes 16-bit sums of pairs, and the other widens
 // them. We widen only every eighth time. A 16-bit lane then sums 16 products, its "chain". That cannot overflow,
 // because the lengths of a chain's weights and of its inputs are bounded so that their product is under 2^15.
 //
 // Signed inputs are stored with 128 added. A lane starts at minus 128 times the sum of its weights, which cancels that:
-// sums may wrap around on the way, and still end on the right number. `graphs/chained_weights.py` lays the weights out.
+// sums may wrap around on the way, and still end on the right number.
 #include <stdlib.h>
 
 #include "operators.h"
 
 #ifdef __x86_64__
-#include <immintrin.h>
+#include "products.h"
 
 BEGIN_VECTOR_CODE
 
-enum { ROWS = 6, COLUMNS = 16, STEPS = 8, DEPTH = 4 * STEPS };  // of a tile, and the features of a block
 #define LONGEST_INPUTS 158.0f  // rounding adds 2 at most, and the weights' bound is 204
-
-typedef struct {
-    __m256i_u start[2], steps[STEPS][2];
-} Block;
-
-// Four features of one row. A tile's rows take turns.
-typedef float Quad;
-
-typedef struct {
-    const Block *blocks;  // [panels, depth]
-    const float *column_scales;
-    Quad *quads;  // [tiles, depth * STEPS, ROWS]
-    float *row_scales;
-    int64_t rows, panels, depth;
-} Product;
 
 INLINE __m256 features(const float *values, int rectifies) {
     __m256 loaded = _mm256_loadu_ps(values);
@@ -131,10 +115,10 @@ INLINE Floats scaled(const Product *product, __m256i sums, int64_t column) {
 }
 
 // The inputs are x [R, 32 * depth], the blocks [panels, depth, 576] and the columns' scales [16 * panels].
-static const char *begin(Product *product, const Tensor *inputs, int rectifies) {
+static const char *begin(Product *product, const Tensor *inputs, int rectifies, int64_t width) {
     Tensor x = inputs[0], weights = inputs[1];
     int64_t rows = x.dims[0], depth = weights.dims[1], padded = rows + ROWS;
-    *product = (Product){weights.data, inputs[2].data, NULL, NULL, rows, weights.dims[0], depth};
+    *product = (Product){weights.data, inputs[2].data, NULL, NULL, rows, weights.dims[0], depth, width, !rectifies};
     if (depth < 1 || x.dims[1] != depth * DEPTH || weights.dims[2] != sizeof(Block) ||
         inputs[2].dims[0] != product->panels * COLUMNS)
         return "a chained product's sizes do not fit";
@@ -148,32 +132,58 @@ static const char *begin(Product *product, const Tensor *inputs, int rectifies) 
     return NULL;
 }
 
+static void store_chained(const Product *product, float *results) {
+    int64_t width = product->width;
+    for (int64_t column = 0; column < width; column += COLUMNS)
+        for (int64_t first = 0; first < product->rows; first += ROWS) {
+            __m256i sums[ROWS][2];
+            int count = multiply(product, column / COLUMNS, first, sums);
+            for (int row = 0; row < count; row++) {
+                float scale = product->row_scales[first + row];
+                float *place = results + (first + row) * width + column;
+                Floats both[2] = {scaled(product, sums[row][0], column) * scale,
+                                  scaled(product, sums[row][1], column + LANES) * scale};
+                if (column + COLUMNS <= width) ((Floats *)place)[0] = both[0], ((Floats *)place)[1] = both[1];
+                else memcpy(place, both, (width - column) * sizeof(float));
+            }
+        }
+}
+
+static void offer_chained(const Product *product, Best best) {
+    for (int64_t column = 0; column < product->width; column += COLUMNS)
+        for (int64_t first = 0; first < product->rows; first += ROWS) {
+            __m256i sums[ROWS][2];
+            int rows = multiply(product, column / COLUMNS, first, sums);
+            for (int row = 0; row < rows; row++)
+                for (int half = 0; half < 2; half++) {
+                    int64_t start = column + half * LANES, own = (first + row) * best.count;
+                    Floats values = scaled(product, sums[row][half], start);
+                    int better = _mm256_movemask_ps((__m256)(values > best.values[own]));
+                    for (; better; better &= better - 1) {
+                        int lane = __builtin_ctz(better);
+                        if (start + lane < product->width)
+                            offer(best.values + own, best.columns + own, best.count, values[lane], start + lane);
+                    }
+                }
+        }
+}
+
 enum { ROWS_AT_ONCE = 20 * ROWS };  // whose bytes and results stay in the second cache
 
 // The fourth input says whether negative inputs count as 0, and the fifth how many columns there are.
 const char *chained_product(Call *call, const Tensor *inputs) {
     Product whole;
-    const char *problem = begin(&whole, inputs, (int)scalar(inputs[3]));
     int64_t width = scalar(inputs[4]);
+    const char *problem = begin(&whole, inputs, (int)scalar(inputs[3]), width);
     if (!problem && (width + COLUMNS - 1) / COLUMNS != whole.panels) problem = "a chained product's width does not fit";
     float *results = problem ? NULL : output(call, 0, 2, (int64_t[]){whole.rows, width});
     for (int64_t offset = 0; results && offset < whole.rows; offset += ROWS_AT_ONCE) {
         Product part = whole;
         part.rows = whole.rows - offset < ROWS_AT_ONCE ? whole.rows - offset : ROWS_AT_ONCE;
         part.quads += offset * whole.depth * STEPS;
-        for (int64_t column = 0; column < width; column += COLUMNS)
-            for (int64_t first = 0; first < part.rows; first += ROWS) {
-                __m256i sums[ROWS][2];
-                int count = multiply(&part, column / COLUMNS, first, sums);
-                for (int row = 0; row < count; row++) {
-                    float scale = whole.row_scales[offset + first + row];
-                    float *place = results + (offset + first + row) * width + column;
-                    Floats both[2] = {scaled(&part, sums[row][0], column) * scale,
-                                      scaled(&part, sums[row][1], column + LANES) * scale};
-                    if (column + COLUMNS <= width) ((Floats *)place)[0] = both[0], ((Floats *)place)[1] = both[1];
-                    else memcpy(place, both, (width - column) * sizeof(float));
-                }
-            }
+        part.row_scales += offset;
+        if (has_wide_products()) store_wide(&part, results + offset * width);
+        else store_chained(&part, results + offset * width);
     }
     free(whole.quads);
     return problem;
@@ -182,30 +192,19 @@ const char *chained_product(Call *call, const Tensor *inputs) {
 // Each row's best columns [R, count], with no need to store the others. The last inputs are the width and the count.
 const char *best_chained_products(Call *call, const Tensor *inputs) {
     Product product;
-    const char *problem = begin(&product, inputs, 0);
     int64_t width = scalar(inputs[3]), count = scalar(inputs[4]);
+    const char *problem = begin(&product, inputs, 0, width);
     if (!problem && (count < 1 || count > width || width > product.panels * COLUMNS))
         problem = "a chained product's width does not fit";
-    int64_t *columns = problem ? NULL : output(call, 0, 2, (int64_t[]){product.rows, count});
-    float *best = columns ? malloc((product.rows * count + 1) * sizeof(float)) : NULL;
-    if (columns && !best) problem = "out of memory";
-    for (int64_t place = 0; best && place < product.rows * count; place++)
-        best[place] = -__builtin_inff(), columns[place] = place % count;
-    for (int64_t column = 0; best && column < width; column += COLUMNS)
-        for (int64_t first = 0; first < product.rows; first += ROWS) {
-            __m256i sums[ROWS][2];
-            int rows = multiply(&product, column / COLUMNS, first, sums);
-            for (int row = 0; row < rows; row++)
-                for (int half = 0; half < 2; half++) {
-                    int64_t start = column + half * LANES, own = (first + row) * count;
-                    Floats values = scaled(&product, sums[row][half], start);
-                    for (int better = _mm256_movemask_ps((__m256)(values > best[own])); better; better &= better - 1) {
-                        int lane = __builtin_ctz(better);
-                        if (start + lane < width) offer(best + own, columns + own, count, values[lane], start + lane);
-                    }
-                }
-        }
-    free(best);
+    Best best = {.count = count};
+    best.columns = problem ? NULL : output(call, 0, 2, (int64_t[]){product.rows, count});
+    best.values = best.columns ? malloc((product.rows * count + 1) * sizeof(float)) : NULL;
+    if (best.columns && !best.values) problem = "out of memory";
+    for (int64_t place = 0; best.values && place < product.rows * count; place++)
+        best.values[place] = -__builtin_inff(), best.columns[place] = place % count;
+    if (best.values && has_wide_products()) offer_wide(&product, best);
+    else if (best.values) offer_chained(&product, best);
+    free(best.values);
     free(product.quads);
     return problem;
 }

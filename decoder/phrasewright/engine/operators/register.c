@@ -108,11 +108,24 @@ __attribute__((visibility("default"))) Status RegisterCustomOps(void *options, c
     return status ? status : add_domain(options, domain);
 }
 
+// Tests build with WITHOUT_WIDE_CODE too, so that one processor runs both kinds of product.
+int has_wide_products(void) {
+#if defined(__x86_64__) && !defined(WITHOUT_WIDE_CODE)
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
+#else
+    return 0;
+#endif
+}
+
 // 0 if the operators cannot run. 1 if chained products are the fastest, and 2 if ONNX Runtime's own are.
 __attribute__((visibility("default"))) int processor_level(void) {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 0;
     unsigned features = 0, unused;
+    __get_cpuid_count(7, 0, &unused, &unused, &unused, &features);
+    int has_amx = features >> 25 & 1;
+    if (has_wide_products() && !has_amx) return 1;
+    features = 0;
     __get_cpuid_count(7, 1, &features, &unused, &unused, &unused);
     int has_vnni = features >> 4 & 1;  // older compilers have no name for it
     return has_vnni || __builtin_cpu_supports("avx512bw") ? 2 : 1;
