@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -112,12 +112,21 @@ def _key(unit: Unit, stretches: list[str], codes: list[_Inline]) -> str:
     return text if unit.plural_form is None else f"{text}\1{unit.plural_form}"
 
 
+def _order_of(placed: list[_Inline], codes: list[_Inline]) -> list[int]:
+    """Which of the source's codes each of the translation's is."""
+    unused: dict[str, list[int]] = defaultdict(list)
+    for index, code in reversed(list(enumerate(codes))):
+        unused[code.identity].append(index)
+    return [unused[code.identity].pop() for code in placed if unused[code.identity]]
+
+
 class Memory:
     def __init__(self) -> None:
         self._known: dict[str | tuple[str, str], _Known] = {}  # by key, and by key and context
         self._sources: list[str] = []  # keys, for near matches
         self._usage = Usage(self._pair_at)
         self._indexed = 0
+        self._ranked = lru_cache(1)(self._rank)  # a string's example and its hints need the same
 
     def __len__(self) -> int:
         return len(self._sources)
@@ -128,17 +137,13 @@ class Memory:
             return
         stretches, codes = _dissect(unit.segment.text, unit.segment.markup)
         written, placed = _dissect(unit.existing.strip(), unit.segment.markup)
-        unused: dict[str, list[int]] = defaultdict(list)
-        for index, code in reversed(list(enumerate(codes))):
-            unused[code.identity].append(index)
-        order = [unused[code.identity].pop() for code in placed if unused[code.identity]]
+        order = _order_of(placed, codes) if codes else []
         if not len(order) == len(codes) == len(placed):
             return
-        key, known = (
-            _key(unit, stretches, codes),
-            _Known((distance, not unit.is_reviewed, -date), written, order, unit.is_reviewed),
-        )
-        self._sources += [key] * (key not in self._known)
+        key = _key(unit, stretches, codes)
+        known = _Known((distance, not unit.is_reviewed, -date), written, order, unit.is_reviewed)
+        if key not in self._known:
+            self._sources.append(key)
         for each in (key, (key, unit.context)) if unit.context else (key,):
             if each not in self._known or known.rank < self._known[each].rank:
                 self._known[each] = known
@@ -184,18 +189,22 @@ class Memory:
         return re.sub("\0.", "", key.partition("\1")[0]), "".join(self._known[key].stretches)
 
     def _nearest(self, text: str) -> list[Similar]:
-        """Of the reviewed pairs that share its rarest words, so that the work does not grow with the memory."""
         for index in range(self._indexed, len(self._sources)):
             if self._known[self._sources[index]].is_reviewed:
                 self._usage.add(index)
+            self._ranked.cache_clear()
         self._indexed = len(self._sources)
+        return self._ranked(text)
+
+    def _rank(self, text: str) -> list[Similar]:
+        """The reviewed pairs that share its rarest words, so that the work does not grow with the memory."""
         if len(text) > MAX_EXAMPLE_CHARACTERS:
             return []
         candidates: dict[int, str] = {}
         stems = sorted(set(map(stem_of, words_of(text))))
         for having in sorted((self._usage.having.get(stem, []) for stem in stems), key=len):
             room = max(_MOST_CANDIDATES - len(candidates), _FOR_EACH_WORD)
-            candidates.update((index, self._sources[index]) for index in having[:room])
+            candidates |= {index: self._sources[index] for index in having[:room]}
         ranked = process.extract(text, candidates, scorer=fuzz.ratio, processor=str.lower, limit=None)
         return [Similar(index, score / 100) for _, score, index in ranked]
 

@@ -123,7 +123,9 @@ def paired(source: Document, target: Document) -> list[Unit]:
     """By key, or in a format with none, by position."""
     if source.root:
         texts = {unit.key: unit.segment.text for unit in target.units}
-        return [replace(unit, existing=texts.get(unit.key)) for unit in source.units]
+        for unit in source.units:
+            unit.existing = texts.get(unit.key)
+        return source.units
     if len(source.units) != len(target.units):
         counts = f"{len(source.units)} stretches of text, but its translation has {len(target.units)}"
         raise InputError(f"{source.purpose.path} has {counts}, so they cannot be paired")
