@@ -36,6 +36,10 @@ def test_the_reader_is_addressed_as_asked(translator, to, formality):
     assert forms == [formality or "formal"] * len(ADDRESSING), results
 
 
+def test_an_acronym_does_not_put_a_label_into_capitals(translator):
+    assert texts(translator, ["Example.org URL", "OPEN URL"], to="fr") == ["URL de Example.org", "OUVRIR L'URL"]
+
+
 def test_a_pronoun_of_the_other_form_is_avoided(translator):
     """By itself, the model writes "deinen" here."""
     text = translator.translate("Share with your friends", to="de").text

@@ -188,6 +188,7 @@ def test_the_guard_stops_an_edit_that_loses_a_text(monkeypatch, capsys):
 def test_copied_sentences_and_stubs_are_no_translations_but_a_word_or_a_name_is():
     configure()
     source = {"a": "Close the door", "b": "Download", "c": "Google Play Store", "d.e": "text", "f": "more", "g": "x"}
+    source |= {"title": "The K-9 Dog Walkers", "same in French": ":count contact|:count contacts"}
     write("en.json", **source)
     write("de.json", **source | {"d.e": "d.e", "f": "__NOT_TRANSLATED__", "g": "mine"})
     assert sync() == 0

@@ -8,6 +8,7 @@ from phrasewright.text.subwords import Subwords
 
 _ANY_LANGUAGE = Language()
 _LONGEST_ACRONYM = 4
+_ACRONYMS = frozenset("API DVD HTML HTTP PDF PHP RAM URL VPN".split())  # that vocabularies also have in lower case
 _LONGEST_MINOR_WORD = 4  # title case leaves words such as "from" in lower case
 
 
@@ -25,6 +26,8 @@ def is_all_caps(atoms: list[Atom], subwords: Subwords) -> bool:
 
 
 def _is_shouted(word: str, subwords: Subwords) -> bool:
+    if word in _ACRONYMS:
+        return False
     return word.isupper() and (len(word) > _LONGEST_ACRONYM or subwords.is_one_piece(word.lower()))
 
 

@@ -231,7 +231,7 @@ def _by_message(units: Iterable[Unit]) -> list[str]:
 
 def is_sentence(text: str) -> bool:
     """A name such as "Google Play Store" is none."""
-    untagged = re.sub(r"<[^<>]*>", " ", text)
+    untagged = re.sub(r"<[^<>]*>|(?<!\w):\w+", " ", text)  # and without Laravel's variables
     words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", untagged))  # without the names of files and formats
     if len(words) == 2:
         return words[1].islower() and " " in text and text.rstrip().endswith((".", "!", "?"))
