@@ -66,7 +66,7 @@ def _other_address(texts: Sequence[_Translated], to: str, wanted: Formality | No
     usual: str = wanted or ("informal" if counts["informal"] > counts["formal"] else "formal")
     is_clear = wanted or counts[usual] >= _CLEAR_MAJORITY * counts.total()
     for each, address in zip(texts, addresses, strict=True):
-        if address in (None, usual) or not _speaks_to_the_reader(each, to, usual):
+        if address in (None, usual) or not _speaks_to_the_reader(each, to, usual, address == "mixed"):
             continue
         if address == "mixed":
             yield each.finding("address", "it mixes the formal and the informal address")
@@ -76,12 +76,16 @@ def _other_address(texts: Sequence[_Translated], to: str, wanted: Formality | No
             yield each.finding("address", f"its address is {address}, and {counts[usual]} other strings are {usual}")
 
 
-def _speaks_to_the_reader(each: _Translated, to: str, usual: str) -> bool:
+def _speaks_to_the_reader(each: _Translated, to: str, usual: str, is_mixed: bool) -> bool:
     """Endings and capitals can mislead, so it takes a "you" in the source, or a pronoun that can be nothing else."""
     pronouns = rules_of(to).pronouns.get("informal" if usual == "formal" else "formal", "")
+    if pronouns and re.search(rf"\b{pronouns}\b", each.text):
+        return True
+    if is_mixed:
+        return False  # the usual form already stands for the source's "you"
     has_you = re.search(r"(?i)\b(?:you|please)", each.source.segment.text)
     has_they = re.search(r"(?i)\b(?:they|their)\b", each.source.segment.text)
-    return bool(has_you and not has_they) or bool(pronouns and re.search(rf"\b{pronouns}\b", each.text))
+    return bool(has_you and not has_they)
 
 
 def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:

@@ -74,6 +74,10 @@ def mismatch(
         lost = set()
     elif form == "few" or (not form and "|" in source):
         lost = {name for name in lost if not stands_for_a_number(name)}
+    for name in sorted(lost):
+        # A tag with no partner is read as text, so what it holds is not found.
+        if any(wanted[name] in tag[1:-1] for tag in re.findall(r"<\w++\s[^<>]*+>", target)):
+            return f"the tag that holds {wanted[name][:60]} is not closed"
     problem = _described([wanted[name] for name in sorted(lost)], [found[name] for name in sorted(gained)])
     return problem or _stray_sign(syntax, View.of(source, markup), View.of(target, markup))
 
