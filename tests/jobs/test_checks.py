@@ -197,14 +197,14 @@ def test_a_large_check_finds_the_same_in_several_processes_and_imports_no_engine
     assert imported == "[]"
 
 
-def test_a_word_that_may_mean_they_does_not_mix_the_forms_of_address():
+def test_a_word_that_may_mean_they_does_not_mix_the_forms_of_address(findings):
     write("en.json", a="Your list", b="Your posts stay. They are public.", c="Click to save your list")
     write("de.json", a="Deine Liste", b="Deine Beiträge bleiben. Sie sind öffentlich.", c="Klicken Sie für deine Liste")
     configure()
     assert [(each["key"], each["kind"]) for each in findings()[1]] == [("c", "address")]
 
 
-def test_a_variable_in_an_unclosed_tag_is_not_called_missing():
+def test_a_variable_in_an_unclosed_tag_is_not_called_missing(findings):
     write("en.json", a='Go to <a href="%(link)s">%(name)s</a>')
     write("de.json", a='Zu <a href="%(link)s">%(name)s')
     configure()
