@@ -124,6 +124,7 @@ def test_a_stream_answers_before_it_ends_and_outlasts_the_queue(client):
 
 def test_overload_is_refused_while_small_calls_pass_and_cancelling_stops_the_work(service, client):
     request = pb.TranslateRequest(target_language="de", segments=[{"text": f"{n} {TEXTS[-1]}"} for n in range(250)])
+    before = service.metric("tokens_total", side="source")
     with grpc.insecure_channel(service.address) as channel:
         large = TranslationServiceStub(channel).Translate.future(request)
         wait_until(lambda: service.metric("queue_depth") == 250)
@@ -135,13 +136,11 @@ def test_overload_is_refused_while_small_calls_pass_and_cancelling_stops_the_wor
             retried = ThreadPoolExecutor(1).submit(patient.translate_many, ["1"] * 100, to="de")
             wait_until(lambda: service.metric("calls_total", status="RESOURCE_EXHAUSTED") > refusals)
             assert not large.done()
-            tokens = service.metric("tokens_total", side="source")
             large.cancel()
             assert len(retried.result()) == 100
-    # Were the cancelled call still running, these would share its batches, and its sources would be encoded.
-    for _ in range(3):
-        client.translate_many(TEXTS, to="de")
-    assert service.metric("tokens_total", side="source") - tokens < 3000 < 250 * 40
+        # Were the cancelled call still running, its sources of 40 tokens would be encoded before the queue is empty.
+        wait_until(lambda: service.metric("queue_depth") == 0)
+    assert service.metric("tokens_total", side="source") - before < 0.8 * 250 * 40
     assert service.metric("calls_total", status="CANCELLED") >= 1
 
 
