@@ -190,7 +190,8 @@ def test_the_service(endpoint, tiny_bundle, tmp_path):
         slow.join()
         assert legal.translate("the secret is open", to="de").draft == ""
         own = web.translate("the server is down", to="de")
-        assert own.text and own.draft == "unavailable" and "500" in own.warnings[-1]
+        assert own.alignment and own.text == legal.translate("the server is down", to="de").text
+        assert own.draft == "unavailable" and "500" in own.warnings[-1]
         assert "the secret is open" not in endpoint.texts() and any("a state" in before for _, before in endpoint.asked)
         assert service.metric("drafts_total", outcome="kept") >= 1 and service.metric("draft_tokens_total") == 210
 
