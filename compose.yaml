@@ -49,6 +49,8 @@ services:
       - --listen=0.0.0.0:50051
       - --http=0.0.0.0:8080
       - --metrics=0.0.0.0:9090
+      - --allow-unauthenticated  # its ports are published on loopback only
+      - --allowed-host=decoder
       - --model=/models/bundle
       - --triton=triton:8001
       - --glossary-store=/glossary-store

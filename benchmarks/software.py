@@ -14,7 +14,7 @@ from phrasewright import InputError, Segment, Translation, Translator
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.memories.memory import Memory, beside
 from phrasewright.language.address import address_of
-from phrasewright_export.calibrating.confidence_weights import CLOSE
+from phrasewright.running.fitting import CLOSE
 
 PROJECTS = ("antennapod", "keepassxc", "kimai")
 PARTS = ["quality", "confidence", "formality", "memory", "length"]

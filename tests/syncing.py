@@ -11,7 +11,7 @@ from phrasewright import InputError
 from phrasewright.cli.connection import Connection
 from phrasewright.cli.main import main
 from phrasewright.jobs.route import Route
-from phrasewright.jobs.sync.lock import Lock
+from phrasewright.jobs.sync.record.lock import Lock
 from shouting import shout
 
 
@@ -67,7 +67,7 @@ def snapshot():
 
 def authors():
     lines = (line.split("\t") for line in Path("phrasewright.lock").read_text().splitlines()[1:])
-    return {fields[2]: fields[5] for fields in lines if fields[5] not in ("aside", "outline")}
+    return {fields[2]: fields[5] for fields in lines if fields[5] not in ("aside", "outline", "source", "earlier")}
 
 
 def aside():

@@ -1,10 +1,11 @@
 """What an earlier release stored still opens. Each archive holds what its commit made with the two commands below.
 
 326b0b8's also has a planning run, and its stored glossary. 9f18262's has a team's glossary, a job with one of two
-shards done, an update, and a project with its lock and a review file.
+shards done, an update, and a project with its lock and a review file. The folder 9e20352 is a project.
 """
 
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from safetensors.numpy import load_file
 import toy
 from phrasewright import Translator
 from phrasewright.cli.main import main
+from phrasewright.jobs.sync.record.lock import Lock
 from phrasewright.service.glossaries.store import GlossaryStore
 from phrasewright.service.statuses import ForbiddenError
 from phrasewright_export.families.adapter import shipped_adapter
@@ -108,4 +110,21 @@ def test_a_lock_and_a_review_file(stored, sent, monkeypatch):
     assert read() == {"ours": "OPEN THE GATE", "theirs": "Fenster zu", "reviewed": "Hilfe bitte"}
     assert Path("de.md").read_text().endswith("Von Hand.\n\n```\nmake all\n```\n\nTHE END.\n")
     # Format 1 had called this translator's fuzzy text ours.
-    assert "Wohl speichern" in aside() and "format 2" in Path("phrasewright.lock").read_text()
+    assert "Wohl speichern" in aside() and "format 3" in Path("phrasewright.lock").read_text()
+
+
+def test_a_lock_of_format_2_and_a_baseline(sent):
+    shutil.copytree(RELEASED / "9e20352", Path(), dirs_exist_ok=True)
+    before = Lock(Path())
+    assert sync("--check") == 1 and sync("--check", "--baseline", "baseline.json") == 0
+    texts = read(), Path("de.md").read_text()
+    assert sync() == 1 and (read(), Path("de.md").read_text()) == texts and not sent
+    after = Lock(Path())
+    assert after.aside == before.aside and aside() == ["Blumen gießen"]
+    for name, records in before.files.items():
+        for key, [record] in records.by_key.items():
+            [migrated] = after.files[name].by_key[key]
+            assert migrated == record._replace(source_text=record.source_text or migrated.source_text)
+    assert after.files["de.json", "de"].by_key["late"][0].source_text == "It is here"
+    write("en.json", **read("en.json") | {"back": "Water the plants"})
+    assert sync("--approve", "late") == 0 and read()["back"] == "Blumen gießen"

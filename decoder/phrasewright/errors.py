@@ -43,6 +43,13 @@ def placed(name: object) -> Iterator[None]:
         raise InputError(f"{name}{', ' if str(error).startswith('line') else ': '}{error}") from error
 
 
+def in_words(error: Exception) -> str:
+    """Return an error's message. For one of the system's, that is the file and the cause, without a number."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))

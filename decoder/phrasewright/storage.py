@@ -1,5 +1,6 @@
 """What all stored files share: they appear whole or not at all, and one of a newer format is refused."""
 
+import errno
 import glob
 import os
 import shutil
@@ -17,9 +18,20 @@ def refuse_newer_format(place: object, found: int, known: int, error: type[Phras
 
 
 @contextmanager
+def naming_a_full_disk(name: object) -> Iterator[None]:
+    """The system's own message for a failed write names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or error.filename:
+            raise
+        raise OSError(error.errno, error.strerror, str(name)) from error
+
+
+@contextmanager
 def replacing(path: Path, draft: Path | None = None) -> Iterator[BinaryIO]:
     """A file that takes the path's place once it is complete. A caller that holds a lock may name the draft."""
-    with draft_beside(path, draft) as free:
+    with naming_a_full_disk(path), draft_beside(path, draft) as free:
         with free.open("wb") as file:
             yield file
             file.flush()

@@ -104,6 +104,8 @@ tls:
   clientCaSecret: ""  # with ca.crt; clients then need certificates
 tokens:
   secret: ""  # with the key `tokens`: one bearer token on each line, and after it maybe team=NAME
+# Allows an Ingress, a NodePort or a LoadBalancer although neither tokens nor client certificates are required.
+allowUnauthenticated: false
 # Settings for teams, such as {web: {share: 2, characters_per_minute: 600000, certificates: [web.example.org]}}
 teams: {}
 

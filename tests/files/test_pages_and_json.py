@@ -1,6 +1,7 @@
 import pytest
 
 from phrasewright import InputError, Translation
+from phrasewright.files.streams.jsonl import parse_segment
 from shouting import shout, translated
 
 PAGE = """<!DOCTYPE html>
@@ -56,3 +57,7 @@ def test_json_values_are_translated_in_place(source, expected):
 def test_broken_json_names_its_line():
     with pytest.raises(InputError, match="line 2: broken JSON"):
         translated('{"a": "b",\n}', "json")
+
+
+def test_a_null_limit_is_no_limit():
+    assert parse_segment('{"text": "a", "max_length": null}', "text").max_length == 0

@@ -210,11 +210,24 @@ def test_a_job_has_its_own_size_and_only_its_own_glossary_replaces_it(cluster, t
         ({"job": {"enabled": True, "to": ["de"]}}, "job.volume"),
         ({"job": JOB | {"to": "de"}}, "/job/to"),
         ({"job": JOB | {"model": "other"}}, "job.model"),
+        ({"http": {"enabled": True, "ingress": {"host": "mt.example"}}}, "allowUnauthenticated"),
+        ({"service": {"type": "LoadBalancer"}}, "allowUnauthenticated"),
     ],
 )
 def test_a_wrong_value_is_named(values, key):
     done = helm("template", CHART, values=values)
     assert done.returncode and key in done.stderr, done.stderr
+
+
+@needs("helm")
+def test_the_server_is_open_only_where_that_is_meant():
+    def is_open(values):
+        [decoder] = rendered(values)["Deployment"][0]["spec"]["template"]["spec"]["containers"]
+        return "--allow-unauthenticated" in decoder["args"]
+
+    ingress = {"http": {"enabled": True, "ingress": {"host": "mt.example"}}}
+    assert is_open({}) and is_open(ingress | {"allowUnauthenticated": True})
+    assert not is_open(ingress | {"tokens": {"secret": "tokens"}})
 
 
 @needs("helm")

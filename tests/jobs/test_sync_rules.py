@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from phrasewright.cli.main import main
-from phrasewright.jobs.sync import editing
+from phrasewright.jobs.sync.writing import editing
 from syncing import aside, authors, configure, read, snapshot, sync, write
 
 pytestmark = pytest.mark.usefixtures("sent")

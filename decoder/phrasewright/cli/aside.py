@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from phrasewright.errors import InputError
-from phrasewright.jobs.sync.config import matches, read_config
-from phrasewright.jobs.sync.exclusion import alone_in
-from phrasewright.jobs.sync.lock import Aside, Lock
+from phrasewright.jobs.sync.project.exclusion import alone_in
+from phrasewright.jobs.sync.project.settings import matches, read_config
+from phrasewright.jobs.sync.record.lock import Lock
+from phrasewright.jobs.sync.record.records import Aside
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import Corpus, Pair, plain_pair
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.checks.findings import Report
-from phrasewright.jobs.sync.config import CONFIG_NAME, read_config
-from phrasewright.jobs.sync.lock import LOCK_NAME
-from phrasewright.jobs.sync.project import Project, SyncOptions, by_people
-from phrasewright.jobs.sync.terms import consistent_terms
+from phrasewright.jobs.sync.project.settings import CONFIG_NAME, read_config
+from phrasewright.jobs.sync.record.lock import LOCK_NAME
+from phrasewright.jobs.sync.run import Project, SyncOptions, by_people
+from phrasewright.jobs.wording.consistent_terms import consistent_terms
 from phrasewright.language.codes import base_language
 
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from phrasewright.errors import InputError
-from phrasewright.jobs.sync.config import CONFIG_NAME
-from phrasewright.jobs.sync.configuring import configuration, entries_for, languages_of, targets_for
-from phrasewright.jobs.sync.discovery import Discovery, discover
-from phrasewright.jobs.sync.lock import LOCK_NAME
+from phrasewright.files.output import open_output
+from phrasewright.jobs.sync.project.boundary import inside
+from phrasewright.jobs.sync.project.discovery import Discovery, discover
+from phrasewright.jobs.sync.project.first_settings import configuration, entries_for, languages_of, targets_for
+from phrasewright.jobs.sync.project.settings import CONFIG_NAME
+from phrasewright.jobs.sync.record.lock import LOCK_NAME
 from phrasewright.language.codes import is_language_code
 
 _MERGE_RULE = f"{LOCK_NAME} merge=union"
@@ -24,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if Path(CONFIG_NAME).exists():
+    config_path = inside(Path.cwd(), CONFIG_NAME)
+    attributes = inside(Path.cwd(), ".gitattributes")
+    if config_path.exists():
         raise InputError(f"{CONFIG_NAME} exists already; edit it, or delete it first")
     source = arguments.source
     asked = [code for codes in arguments.to for code in codes.replace(",", " ").split()]
@@ -42,8 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     others = [to for to in languages if to not in targets]
     text = configuration(source, targets, others, entries_for(discovery))
-    Path(CONFIG_NAME).write_text(text, encoding="utf-8")
-    _add_merge_rule(Path(".gitattributes"))
+    with open_output(config_path) as file:
+        file.write(text.encode())
+    _add_merge_rule(attributes)
     print(f"Source files chosen: {len(discovery.taken)}\n\n{text}")
     print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
     return 0
@@ -68,4 +73,5 @@ def _add_merge_rule(attributes: Path) -> None:
     old = attributes.read_bytes() if attributes.exists() else b""
     if LOCK_NAME.encode() not in old:
         line_end = b"" if not old or old.endswith(b"\n") else b"\n"
-        attributes.write_bytes(old + line_end + f"{_MERGE_RULE}\n".encode())
+        with open_output(attributes) as file:
+            file.write(old + line_end + f"{_MERGE_RULE}\n".encode())

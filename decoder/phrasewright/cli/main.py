@@ -11,7 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from phrasewright.cli.environment import apply_environment
-from phrasewright.errors import PhrasewrightError
+from phrasewright.errors import PhrasewrightError, in_words
 
 log = logging.getLogger("phrasewright")
 
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (PhrasewrightError, OSError) as error:
-        log.error("error: %s", error)
+        log.error("error: %s", in_words(error))
         return 1
     except KeyboardInterrupt:
         return 130

@@ -76,6 +76,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
     parser.add_argument("--tls-client-ca", type=Path, metavar="FILE", help="require client certificates from this CA")
     parser.add_argument("--token-file", type=Path, metavar="FILE", help="require a bearer token; one on each line")
+    parser.add_argument(
+        "--allow-unauthenticated",
+        action="store_true",
+        help="listen on other addresses than loopback, although no token or certificate is required",
+    )
+    parser.add_argument(
+        "--allowed-host",
+        action="append",
+        metavar="NAME",
+        help="a name that HTTP requests may call the server by, beside localhost; repeatable",
+    )
     parser.add_argument("--team-file", type=Path, metavar="FILE", help="teams' shares, rate limits and certificates")
     parser.add_argument("--cors-origin", action="append", metavar="ORIGIN", help="whose pages may call; repeatable")
     parser.add_argument(
@@ -87,6 +98,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from phrasewright.service.callers.access import Access
+    from phrasewright.service.callers.exposure import refuse_open_addresses
     from phrasewright.service.callers.tls import ServerTls
     from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
     from phrasewright.service.glossaries.store import GlossaryStore
@@ -104,6 +116,8 @@ def run(arguments: argparse.Namespace) -> int:
         if not (arguments.tls_cert and arguments.tls_key):
             raise InputError("TLS needs both --tls-cert and --tls-key")
         tls = ServerTls(arguments.tls_cert, arguments.tls_key, arguments.tls_client_ca)
+    if not (arguments.token_file or arguments.tls_client_ca or arguments.allow_unauthenticated):
+        refuse_open_addresses({"--listen": arguments.listen, "--http": arguments.http, "--metrics": arguments.metrics})
     tracer = start_tracing() if arguments.traces else Tracer()
     access = Access(arguments.token_file, arguments.team_file)
     drafts = draft_settings(arguments)
@@ -122,9 +136,6 @@ def run(arguments: argparse.Namespace) -> int:
     given = [(name, Path(place)) for name, place in map(_split_name, arguments.glossary or [])]
     glossaries = NamedGlossaries(given, likely_source(languages), sorted({target for _, target in languages}), defaults)
     glossaries.load()
-    is_local = (arguments.http or "localhost:").startswith(("127.", "localhost:", "[::1]"))
-    if not (is_local or arguments.token_file or arguments.tls_client_ca):
-        log.warning("anyone who can reach --http may translate and store glossaries; --token-file prevents that")
     config = ServiceConfig(
         listen=arguments.listen,
         http=arguments.http,
@@ -132,6 +143,7 @@ def run(arguments: argparse.Namespace) -> int:
         tls=tls,
         access=access,
         origins=[origin.rstrip("/").lower() for origin in arguments.cors_origin or []],
+        host_names=arguments.allowed_host or [],
         tracer=tracer,
         bundles=bundles,
         glossaries=glossaries,

@@ -13,10 +13,11 @@ from phrasewright.files.memories.decisions import read_decisions
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.checks.findings import Report, say
 from phrasewright.jobs.review.page import ReviewPage
-from phrasewright.jobs.sync.config import Config, read_config
-from phrasewright.jobs.sync.exclusion import alone_in
-from phrasewright.jobs.sync.instructions import Instructions
-from phrasewright.jobs.sync.project import Project, SyncOptions
+from phrasewright.jobs.sync.plan.requests import Requests
+from phrasewright.jobs.sync.project.boundary import refuse_planted_link
+from phrasewright.jobs.sync.project.exclusion import alone_in
+from phrasewright.jobs.sync.project.settings import Config, read_config
+from phrasewright.jobs.sync.run import Project, SyncOptions
 
 _BY_KEY = {"--retranslate": "translate again", "--approve": "count as a person's", "--restore": "put back from aside"}
 
@@ -59,6 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.min_confidence is None and not arguments.check:
         arguments.min_confidence = config.min_confidence
     check_arguments(arguments)
+    for name in (arguments.report, arguments.sarif, arguments.baseline, arguments.write_baseline, *arguments.review):
+        refuse_planted_link(root, name)
     if arguments.report and (arguments.check or arguments.dry_run):
         raise InputError("--report needs translations, so it cannot go with --check or --dry-run")
     if arguments.check:
@@ -80,9 +83,7 @@ def _options(arguments: argparse.Namespace) -> SyncOptions:
     decisions = tuple(each for path in arguments.review for each in read_decisions(path))
     return SyncOptions(
         languages=[code for codes in arguments.to for code in codes.replace(",", " ").split()],
-        instructions=Instructions(
-            tuple(arguments.retranslate), tuple(arguments.approve), tuple(arguments.restore), decisions
-        ),
+        requests=Requests(tuple(arguments.retranslate), tuple(arguments.approve), tuple(arguments.restore), decisions),
         prunes=arguments.prune,
         prunes_unknown=arguments.prune_unknown,
         warns=arguments.check,

@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from phrasewright.errors import InputError
-from phrasewright.files.output import check_outputs, open_output
+from phrasewright.files.output import check_outputs, open_output, real
 from phrasewright.jobs.checks import output
 from phrasewright.jobs.checks.baseline import identity, new_ones, read_baseline, write_baseline
 from phrasewright.jobs.checks.findings import Finding, Report
-from phrasewright.jobs.sync.config import Config
-from phrasewright.jobs.sync.project import Project, SyncOptions
+from phrasewright.jobs.sync.project.boundary import repository_of
+from phrasewright.jobs.sync.project.settings import Config
+from phrasewright.jobs.sync.run import Project, SyncOptions
 
 _OWN_OPTIONS = ("all", "json", "sarif", "baseline", "write_baseline")
 
@@ -46,8 +47,9 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
     for line in lines:
         print(line)
     if arguments.sarif:
+        folder = "".join(f"{part}/" for part in real(root).relative_to(repository_of(root)).parts)
         with open_output(arguments.sarif) as file:
-            file.write(output.sarif(new, _folder_in_repository(root)))
+            file.write(output.sarif(new, folder))
     if arguments.write_baseline:
         _record(arguments.write_baseline, findings, set(config.targets) - set(project.languages()))
         return 0
@@ -58,8 +60,3 @@ def _record(path: Path, findings: list[Finding], unchecked: set[str]) -> None:
     """Languages that --to has left out keep their entries. A file that is no baseline is never replaced."""
     before = read_baseline(path) if path.is_file() and path.stat().st_size else []
     write_baseline(path, [*(each for each in before if each[1] in unchecked), *map(identity, findings)])
-
-
-def _folder_in_repository(root: Path) -> str:
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    return "".join(f"{part}/" for part in root.relative_to(top).parts)

@@ -11,16 +11,27 @@ from pathlib import Path
 from typing import BinaryIO
 
 from phrasewright.errors import InputError
-from phrasewright.storage import draft_beside, replacing
+from phrasewright.storage import draft_beside, naming_a_full_disk, replacing
 
 Name = str | Path | None
 
 
 @contextmanager
 def open_output(name: Name) -> Iterator[BinaryIO]:
-    if name is None or name == "-":
-        yield sys.stdout.buffer
-        return
+    is_standard = name is None or name == "-"
+    with naming_a_full_disk("standard output" if is_standard else name):
+        if name is None or is_standard:
+            yield sys.stdout.buffer
+        else:
+            with _open_file(name) as file:
+                yield file
+
+
+@contextmanager
+def _open_file(name: str | Path) -> Iterator[BinaryIO]:
+    # Renaming would get round the file's own protection.
+    if Path(name).is_file() and not Path(name).stat().st_mode & 0o222:
+        raise InputError(f"cannot write {name}: it is read-only")
     # A device or a pipe cannot be replaced.
     is_special = Path(name).exists() and not Path(name).is_file()
     with ExitStack() as stack:

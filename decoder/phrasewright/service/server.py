@@ -16,6 +16,7 @@ from phrasewright.bundle import Bundle
 from phrasewright.engine.choice import engine_in_words
 from phrasewright.errors import InputError, ModelError
 from phrasewright.service.callers.access import Access
+from phrasewright.service.callers.exposure import OwnHostsOnly, is_loopback
 from phrasewright.service.callers.tls import ServerTls
 from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
 from phrasewright.service.observing.metrics import Metrics
@@ -53,6 +54,7 @@ class ServiceConfig:
     tls: ServerTls | None
     access: Access
     origins: Sequence[str]
+    host_names: Sequence[str]
     tracer: Tracer
     bundles: dict[str, Bundle]
     glossaries: NamedGlossaries
@@ -89,7 +91,10 @@ class Service:
             web = None
             if config.http:
                 backend = Backend(offer, dispatcher, config.access, self._metrics, self._stopping, config.origins)
-                web = WebServer(application(backend, lambda: self._is_ready), config.http, tls)
+                app = application(backend, lambda: self._is_ready)
+                if config.host_names or is_loopback(config.http):
+                    app.add_middleware(OwnHostsOnly, names=config.host_names)
+                web = WebServer(app, config.http, tls)
                 stack.push_async_callback(web.stop, 0)
                 addresses["http"] = _with_port(config.http, web.port)
             server, addresses["grpc"] = await self._start_grpc(offer, dispatcher)

@@ -45,6 +45,11 @@
 {{- if and (or $values.http.ingress.host $values.http.glossary) (not $values.http.enabled) }}
 {{- fail "http.ingress.host and http.glossary need http.enabled" }}
 {{- end }}
+{{- $isExposed := or $values.http.ingress.host (ne $values.service.type "ClusterIP") }}
+{{- $hasCredentials := or $values.tokens.secret $values.tls.clientCaSecret }}
+{{- if and $values.server.enabled $isExposed (not $hasCredentials) (not $values.allowUnauthenticated) }}
+{{- fail "an Ingress, or a Service that is no ClusterIP, would let anyone use the server: set tokens.secret or tls.clientCaSecret, or allowUnauthenticated: true if that is meant" }}
+{{- end }}
 {{- $stems := list }}
 {{- range $file, $_ := $values.glossaries.files }}
 {{- $stem := trimSuffix (ext $file) $file }}

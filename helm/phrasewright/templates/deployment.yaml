@@ -69,6 +69,10 @@ spec:
             - --max-queue={{ int $server.maxQueue }}
             - --max-connection-seconds={{ int $server.maxConnectionSeconds }}
             - --drain-seconds={{ int $server.drainSeconds }}
+            {{- if not (or .Values.tokens.secret .Values.tls.clientCaSecret) }}
+            # checks.yaml has seen to it that the Service is the cluster's own, or that more is meant.
+            - --allow-unauthenticated
+            {{- end }}
             {{- if .Values.tls.secret }}
             - --tls-cert=/secrets/tls/tls.crt
             - --tls-key=/secrets/tls/tls.key

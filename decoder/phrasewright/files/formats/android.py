@@ -94,6 +94,7 @@ class AndroidStrings(XmlDocument, Resource):
                 self.untranslated[key] = _decoded(self.file.inner(element))
             if entry.is_local or self._is_stored(element):
                 entry.is_local = True
+                entry.is_frozen = bool("".join(element.itertext()).strip())
                 continue
             first = len(self.units)
             if kind == "string":

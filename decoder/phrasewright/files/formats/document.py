@@ -91,6 +91,7 @@ class Entry:
     inner_start: int = 0  # where its children may begin
     separator: str = ""  # between its children, such as a comma
     is_local: bool = False  # it has no place in a translation
+    is_frozen: bool = False  # it holds text that is marked as not to be translated, so it must not be replaced
 
     def all_keys(self) -> list[str]:
         return self.keys + [key for child in self.children or () for key in child.all_keys()]
@@ -117,6 +118,10 @@ class Document:
     holds_source_text = False  # its targets are in the source language, and its sources may be only keys
     takes_memory: ClassVar[bool] = True
     shows_key_if_missing: ClassVar[bool] = False  # the application does not fall back on the source language
+    keys_are_sources: ClassVar[bool] = False  # so a changed source has a new key
+    tools_borrow_texts: ClassVar[bool] = False  # they give a new message a similar one's text, marked for review
+    tools_fill_in_blanks: ClassVar[bool] = False  # they write an empty value for each string that is not translated
+    repeated_section_hides: ClassVar[bool] = False  # of two sections with one name, an application sees the last
     has_code_fences: ClassVar[bool] = False
     has_links: ClassVar[bool] = False  # to other files, relative to its own folder
     unpacked_size = 0  # what a packed format holds in memory, in bytes
@@ -185,6 +190,10 @@ class Document:
         """The file with those entries obsolete, as far as removing them would lose what people noted there."""
         return self.data
 
+    def fitted(self, text: str, source: Unit) -> str:
+        """Return a text from elsewhere, changed as far as the format demands for this source."""
+        return text
+
     def refusal(self, unit: Unit) -> str:
         """Why another file's unit cannot be added to this one, if it cannot."""
         return ""
@@ -212,9 +221,13 @@ class Document:
             unit.syntax = unit.syntax or syntax
 
     def translations(self) -> dict[str, Unit]:
-        """By key, the units of a file that is itself a translation, each with its text as `existing`."""
+        """Return `translated_units` by key. Of equal keys, the last counts."""
+        return {unit.key: unit for unit in self.translated_units()}
+
+    def translated_units(self) -> list[Unit]:
+        """Return the units of a file that is itself a translation, each with its text as `existing`."""
         if self.is_bilingual:
-            return {unit.key: unit for unit in self.units if unit.existing is not None}
+            return [unit for unit in self.units if unit.existing is not None]
         for unit in self.units:
             unit.existing = unit.segment.text
-        return {unit.key: unit for unit in self.units}
+        return self.units

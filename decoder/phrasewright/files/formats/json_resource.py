@@ -16,6 +16,7 @@ _BESIDE_MESSAGE = ("description", "placeholders", "id")
 
 class JsonResource(KeyedTree):
     name = "json"
+    tools_fill_in_blanks = True
     suffixes = (".json", ".arb")
 
     @classmethod

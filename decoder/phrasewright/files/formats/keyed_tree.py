@@ -74,6 +74,8 @@ def looks_like_a_locale_file(path: Path) -> bool:
 
 
 class KeyedTree(Resource):
+    repeated_section_hides = True
+
     def add_tree(self, root: Value) -> None:
         self.root = root.entry
         has_dots = any("." in item.entry.name for item in root.items)

@@ -32,6 +32,20 @@ def with_only(fresh: Document, keys: Collection[str]) -> bytes:
     return fresh.encoded(edited(fresh.text, [(fresh.root.start, fresh.root.end, text)]))
 
 
+def without_entries(document: Document, unwanted: Collection[Entry]) -> bytes:
+    def text_of(entry: Entry) -> str | None:
+        if entry in unwanted:
+            return None
+        if entry.children and any(entry.start <= each.start < entry.end for each in unwanted):
+            texts = {name: text_of(child) for name, child in entry.named_children().items()}
+            return _rewritten(document, entry, texts, {})
+        return document.text[entry.start : entry.end]
+
+    root = document.root
+    assert root
+    return document.encoded(edited(document.text, [(root.start, root.end, text_of(root) or "")]))
+
+
 def merged(existing: Document, fresh: Document, added: Collection[str], removed: Collection[str]) -> bytes:
     """Units are named by key. An entry that holds several, such as a list, is replaced as a whole."""
     old, new = existing.root, fresh.root

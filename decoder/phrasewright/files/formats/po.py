@@ -26,6 +26,8 @@ class Po(Document):
     name = "po"
     suffixes = (".po", ".pot")
     is_bilingual = True
+    keys_are_sources = True
+    tools_borrow_texts = True
 
     @classmethod
     def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
@@ -98,6 +100,13 @@ class Po(Document):
                 edits.append((entry.start, entry.targets[1], "".join(f"#~ {line}" for line in lines)))
                 edits += [(start, end, "") for start, end in entry.previous_lines]
         return self.encoded(edited(self.text, edits)) if edits else self.data
+
+    def fitted(self, text: str, source: Unit) -> str:
+        """msgfmt refuses a translation that does not begin and end as its source does."""
+        original = source.segment.text
+        if (original[:1] == "\n", original[-1:] == "\n") == (text[:1] == "\n", text[-1:] == "\n"):
+            return text
+        return "\n" * original.startswith("\n") + text.strip("\n") + "\n" * original.endswith("\n")
 
     def refusal(self, unit: Unit) -> str:
         written = unit.key + unit.segment.text

@@ -42,6 +42,7 @@ class Resx(XmlDocument, Resource):
             ):
                 if "" in locks and value is not None:
                     self.untranslated[name] = value.text or ""
+                    entry.is_frozen = bool(self.untranslated[name].strip())
                 entry.is_local = element.tag in ("data", "metadata")
                 continue
             text = value.text or ""

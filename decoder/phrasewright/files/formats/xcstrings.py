@@ -25,6 +25,7 @@ class XcStrings(Document):
 
     def read(self) -> None:
         root, catalog = read_json(self.text), json.loads(without_comments(self.text)[self.first :])
+        self._refuse_repeated_names(root)
         strings = member(root, "strings")
         if not strings or not strings.is_map or not isinstance(catalog.get("sourceLanguage"), str):
             raise self.broken(0, "not a string catalogue: it needs sourceLanguage and strings")
@@ -37,6 +38,15 @@ class XcStrings(Document):
                 self._read_string(value, catalog["strings"][value.entry.name], catalog["sourceLanguage"])
             except (AttributeError, KeyError, TypeError) as error:
                 raise self.broken(value.entry.start, f"the entry {value.entry.name!r:.60} is malformed") from error
+
+    def _refuse_repeated_names(self, value: Value) -> None:
+        """All languages share this file, so no run may choose between two entries."""
+        seen = set()
+        for item in value.items:
+            if value.is_map and item.entry.name in seen:
+                raise self.broken(item.entry.start, f"the key {item.entry.name[:60]!r} stands twice; delete one")
+            seen.add(item.entry.name)
+            self._refuse_repeated_names(item)
 
     def _read_string(self, value: Value, fields: dict[str, Any], language: str) -> None:
         name, localizations = value.entry.name, fields.get("localizations", {})

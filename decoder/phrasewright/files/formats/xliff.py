@@ -91,7 +91,9 @@ class Xliff(XmlDocument):
         label = next(filter(None, map(element.get, ("original", "id", "resname", "name"))), "")
         entry = self.entry(element, f"{kind} {label}", parent, holds_entries=kind in _CONTAINERS)
         if kind == name:
-            yield element, entry, translated and not is_locked(element), preserved
+            is_open = translated and not is_locked(element)
+            entry.is_frozen = not is_open and any(map(has_content, element.iterfind(".//{*}target")))
+            yield element, entry, is_open, preserved
         for child in element if kind in _CONTAINERS else ():
             yield from self.walk(child, name, entry, translated, preserved)
 

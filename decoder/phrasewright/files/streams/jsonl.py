@@ -28,7 +28,7 @@ class _Request(BaseModel):
     draft: JsonValue = None
     key: JsonValue = None
     note: JsonValue = None
-    max_length: Annotated[int | None, BeforeValidator(lambda value: value or None), Field(ge=0, lt=2**31)] = None
+    max_length: Annotated[int, Field(ge=0, lt=2**31), BeforeValidator(lambda value: value or 0)] = 0
 
     @property
     def forced_plan(self) -> str:
@@ -55,7 +55,7 @@ def parse_segment(line: str, markup: Markup) -> Segment:
         draft=request.draft if isinstance(request.draft, str) else "",  # a record's own may be a flag
         key=str(request.key or ""),
         note=str(request.note or ""),
-        max_length=request.max_length or 0,
+        max_length=request.max_length,
     )
 
 

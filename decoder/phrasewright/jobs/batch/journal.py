@@ -13,7 +13,7 @@ from typing import Any
 
 from phrasewright.errors import InputError
 from phrasewright.files.streams.jsonl import draft_fields
-from phrasewright.storage import refuse_newer_format, replacing
+from phrasewright.storage import naming_a_full_disk, refuse_newer_format, replacing
 from phrasewright_client.segments import Link, Translation
 
 FORMAT_VERSION = 1
@@ -94,7 +94,7 @@ class Journal:
 
     def _append(self, line: bytes, sync: bool = False) -> None:
         """A line begins with its line break, which parts it from a torn one."""
-        with self._path.open("ab") as file:
+        with naming_a_full_disk(self._path), self._path.open("ab") as file:
             file.write((b"" if self._is_begun else _line(self._heading)) + b"\n" + line)
             self._is_begun, self._stored = True, b""
             if sync:

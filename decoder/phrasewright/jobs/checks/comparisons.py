@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from phrasewright.files.formats.document import Unit
-from phrasewright.jobs.sync.wording import links_of, written_numbers
+from phrasewright.jobs.sync.record.digests import links_of, written_numbers
 from phrasewright.language.codes import base_language
 from phrasewright.language.scripts import ascii_marks
 from phrasewright.language.table import rules_of

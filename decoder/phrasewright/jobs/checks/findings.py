@@ -19,6 +19,8 @@ ERRORS = {
     "conflict": "It was edited, and its source changed too.",
     "broken": "Its variables do not fit its source, which may break the application.",
     "doubtful": "Its confidence is under --min-confidence, and nobody has approved it.",
+    "duplicate": "Its key stands twice in the file.",
+    "vanished": "Texts that people wrote are gone from the file.",
     "extra": "Its key has left the source.",
     "moved": "Its key or its file has moved, and the translation has yet to follow.",
     "returned": "Its source is back, and its translation is still set aside.",

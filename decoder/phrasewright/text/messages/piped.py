@@ -9,6 +9,7 @@ from phrasewright.language.plurals import Sample
 from phrasewright.text.codes import Code
 from phrasewright.text.limits import MAX_BRANCHES
 from phrasewright.text.messages.scanning import Rule, View
+from phrasewright.text.messages.selectors import Tree
 from phrasewright.text.messages.showing_count import showing_count
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.messages.template import Branch, Part, Template, Written
@@ -35,6 +36,17 @@ class Piped(Syntax):
 
     def is_plural(self, view: View) -> bool:
         return " | " not in view.text or any(name in view.text for name in self.counts)
+
+    def piped_forms(self, view: View, tree: Tree) -> list[Tree]:
+        if "|" not in view.masked or not self.is_plural(view):
+            return [tree]
+        forms = [Tree()]
+        for part in tree:
+            if isinstance(part, Code) and part.kind == "break" and part.written.startswith("|"):
+                forms.append([])
+            else:
+                forms[-1].append(part)
+        return forms
 
     def template(self, view: View, language: str) -> Template:
         template = super().template(view, language)

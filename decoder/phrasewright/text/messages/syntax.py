@@ -88,6 +88,10 @@ class Syntax:
 
     # Plurals and selects.
 
+    def piped_forms(self, view: View, tree: Tree) -> list[Tree]:
+        """Split a message into its forms, in a syntax that parts them with pipes."""
+        return [tree]
+
     def forms(self, selector: Selector, language: str) -> Forms:
         exact = {key: (branch, key[1:]) for key, branch in selector.branches.items() if key.startswith("=")}
         return target_forms(selector, language, exact)

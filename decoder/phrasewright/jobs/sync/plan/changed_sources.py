@@ -1,0 +1,67 @@
+"""What becomes of a person's text when its source changes."""
+
+from phrasewright.files.formats.document import Unit
+from phrasewright.files.formats.resource import VERBATIM
+from phrasewright.files.memories.memory import problem_with
+from phrasewright.jobs.sync.plan.operations import Keep, Reason, Translate
+from phrasewright.jobs.sync.project.settings import Config
+from phrasewright.jobs.sync.reading.authors import News, Text, record_for, translates
+from phrasewright.jobs.sync.record.digests import follows_negation, gist, why_unfit
+from phrasewright.jobs.sync.record.records import Record
+
+_REASONS = {
+    News.ADOPTED: Reason.ADOPTED,
+    News.EDITED: Reason.EDITED,
+    News.EDITED_AND_SOURCE_CHANGED: Reason.EDITED,
+    News.APPROVED: Reason.APPROVED,
+}
+
+
+def fits(record: Record, source: Unit) -> bool:
+    """Say whether a text is current. A person's stays so through a change that touches no word."""
+    if translates(record, source):
+        return True
+    if record.is_ours or record.source_text is None or source.is_constant:
+        return False
+    # The case of a variable or of a link matters.
+    is_cosmetic = gist(record.source_text) == gist(source.segment.text)
+    return is_cosmetic and not why_unfit(record.source_text, source, record.source_text, "")
+
+
+def kept(source: Unit, old: Text) -> Keep:
+    record = record_for(source, old.record)
+    if old.record.is_outdated and old.news is not News.EDITED_AND_SOURCE_CHANGED:
+        record = record._replace(is_marked=False)  # its source is back
+    reason = Reason.NONE if source.is_constant else _REASONS.get(old.news, Reason.NONE)
+    return Keep(source, old, record, reason)
+
+
+def for_changed_source(source: Unit, old: Text, config: Config, to: str) -> Keep | Translate:
+    record = old.record
+    if old.is_constant and old.text.startswith(VERBATIM):
+        return kept(source, old)  # such as an alias, which has no words to be outdated
+    cause = why_unfit(record.source_text, source, old.text, config.source)
+    if old.news is News.EDITED_AND_SOURCE_CHANGED:
+        if cause == "its negation changed":
+            follows = follows_negation(source.segment.text, old.text, config.source, to)
+            if follows is None:
+                return _outdated(source, old)
+            cause = "" if follows else cause
+        cause = cause or (problem_with(source, old.text, tags=False) and "its variables changed")
+        if not cause and record.is_outdated:
+            return kept(source, old)  # the edit answers our report
+        if not cause:
+            detail = "it was edited, and its source changed too; sync keeps it"
+            return Keep(source, old, record_for(source, record), Reason.CONFLICT, detail)
+    if cause:
+        return Translate(source, old, Reason.UNFIT, cause, must_go=True)
+    if record.author == "unknown":
+        return Translate(source, old, Reason.STALE, must_go=True)
+    outdated = _outdated(source, old)
+    return Translate(source, old, Reason.REPLACED, outdated.detail) if config.outdated == "replace" else outdated
+
+
+def _outdated(source: Unit, old: Text) -> Keep:
+    before = old.record.source_text
+    detail = "its source has changed" if before is None else f"it translates {before[:200]!r}"
+    return Keep(source, old, old.record._replace(is_outdated=True, is_marked=True), Reason.OUTDATED, detail)

@@ -1,0 +1,1 @@
+"""Which files a project has: its settings, their discovery, and the limits of what may be touched."""

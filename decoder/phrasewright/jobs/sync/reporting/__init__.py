@@ -1,0 +1,1 @@
+"""Tells people what a plan would do, and what it did."""

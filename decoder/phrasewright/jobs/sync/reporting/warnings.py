@@ -1,0 +1,122 @@
+"""What a translator would want to see in one language's texts, whoever wrote them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from phrasewright.files.formats.document import Unit
+from phrasewright.jobs.checks.comparisons import COMPARISONS
+from phrasewright.jobs.checks.findings import Finding
+from phrasewright.jobs.sync.plan.new_terms import lacking_term
+from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, is_outdated
+from phrasewright.jobs.sync.reporting.outcomes import finding_for
+from phrasewright.language.address import address_of
+from phrasewright.language.table import rules_of
+from phrasewright.text.terms.glossary import Glossary
+from phrasewright_client.segments import Formality
+
+_CLEAR_MAJORITY = 2 / 3
+_MOST_WORDS_OF_A_LABEL = 5
+_STEM = 4
+_NO_LETTERS = re.compile(r"[\W_]+")
+
+
+class _Translated(NamedTuple):
+    plan: FilePlan
+    operation: Operation
+    source: Unit
+    text: str
+
+    def finding(self, kind: str, message: str) -> Finding:
+        return finding_for(self.plan, self.operation, kind, message)._replace(severity="warning")
+
+
+def warnings(
+    plans: Sequence[FilePlan], to: str, glossaries: list[Glossary], formality: Formality | None
+) -> Iterator[Finding]:
+    texts = list(_current_texts(plans))
+    has_terms = any(glossaries)
+    for each in texts:
+        for kind, compare in COMPARISONS.items():
+            if message := compare(each.source, each.text, to):
+                yield each.finding(kind, message)
+        if has_terms and (term := lacking_term(each.source, each.text, each.plan.pair.purpose, glossaries)):
+            yield each.finding("term", f"it lacks the term {term!r}")
+    if rules_of(to).formal:
+        yield from _other_address(texts, to, formality)
+    yield from _translated_two_ways(texts)
+
+
+def _current_texts(plans: Sequence[FilePlan]) -> Iterator[_Translated]:
+    for plan in plans:
+        for operation in plan.operations.values():
+            source = operation.source
+            old = operation.old
+            if not isinstance(operation, Keep) or not source or not old or is_outdated(operation):
+                continue
+            if not source.is_constant and not old.is_constant and old.text != source.segment.text:
+                yield _Translated(plan, operation, source, old.text)
+
+
+def _other_address(texts: Sequence[_Translated], to: str, wanted: Formality | None) -> Iterator[Finding]:
+    """Without a setting, the form is the one that most strings have."""
+    addresses = [address_of(each.source.segment.text, each.text, to) for each in texts]
+    counts: Counter[str] = Counter(address for address in addresses if address in ("formal", "informal"))
+    usual: str = wanted or ("informal" if counts["informal"] > counts["formal"] else "formal")
+    is_clear = wanted or counts[usual] >= _CLEAR_MAJORITY * counts.total()
+    for each, address in zip(texts, addresses, strict=True):
+        if address in (None, usual) or not _speaks_to_the_reader(each, to, usual, address == "mixed"):
+            continue
+        if address == "mixed":
+            yield each.finding("address", "it mixes the formal and the informal address")
+        elif is_clear:
+            yield each.finding("address", f"its address is {address}, and the project's is {usual}")
+        else:
+            yield each.finding("address", f"its address is {address}, and {counts[usual]} other strings are {usual}")
+
+
+def _speaks_to_the_reader(each: _Translated, to: str, usual: str, is_mixed: bool) -> bool:
+    """Endings and capitals can mislead, so it takes a "you" in the source, or a pronoun that can be nothing else."""
+    pronouns = rules_of(to).pronouns.get("informal" if usual == "formal" else "formal", "")
+    if pronouns and re.search(rf"\b{pronouns}\b", each.text):
+        return True
+    if is_mixed:
+        return False  # the usual form already stands for the source's "you"
+    has_you = re.search(r"(?i)\b(?:you|please)", each.source.segment.text)
+    has_they = re.search(r"(?i)\b(?:they|their)\b", each.source.segment.text)
+    return bool(has_you and not has_they)
+
+
+def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
+    """For one file's labels. One word may have two senses, and a context says that a string has its own."""
+    by_source = defaultdict(list)
+    for each in texts:
+        source = each.source
+        if 1 < len(source.segment.text.split()) <= _MOST_WORDS_OF_A_LABEL and not source.segment.text.endswith("."):
+            context = source.context if each.plan.pair.source.is_bilingual else ""
+            by_source[each.plan.pair.name, source.segment.text, source.plural_form, context].append(each)
+    for alike in by_source.values():
+        if len(alike) < 2:
+            continue
+        wordings = [_NO_LETTERS.sub("", each.text).casefold() for each in alike]
+        commonest = Counter(wordings).most_common(1)[0][0]
+        usual = alike[wordings.index(commonest)]
+        for each, wording in zip(alike, wordings, strict=True):
+            if wording != commonest and _has_another_term(each.text, usual.text):
+                name = usual.plan.pair.label(usual.source.key)
+                yield each.finding(
+                    "inconsistent", f"it says {each.text[:80]!r}, and {name[:60]!r} says {usual.text[:80]!r}"
+                )
+
+
+def _has_another_term(first: str, second: str) -> bool:
+    """One word stands for another. A paraphrase, a shorter form or another ending mostly has its reason."""
+    ours, theirs = (
+        {word[:_STEM] for word in _NO_LETTERS.split(text.casefold()) if len(word) >= _STEM} for text in (first, second)
+    )
+    return (
+        len(ours - theirs) == len(theirs - ours) == 1
+        and bool(ours & theirs)
+        and len(first.split()) == len(second.split())
+    )

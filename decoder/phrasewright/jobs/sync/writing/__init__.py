@@ -1,0 +1,1 @@
+"""Gets the translations that a plan asks for, and writes the files."""

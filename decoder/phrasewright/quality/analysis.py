@@ -1,0 +1,122 @@
+"""A text, read once by the lexer of its syntax. Each check takes what it needs from here."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from phrasewright.errors import InputError
+from phrasewright.quality.numbers import Number, numbers_in
+from phrasewright.quality.prose import Prose, Word, plain_prose, prose_of
+from phrasewright.text.codes import Code
+from phrasewright.text.messages.scanning import View
+from phrasewright.text.messages.selectors import Count, Selector, Tree, flattened
+from phrasewright.text.messages.syntax import Syntax
+from phrasewright.text.messages.template import Part, cut
+from phrasewright.text.read.tags import Tag, scan_tags
+from phrasewright_client.request import USUAL, Reading
+from phrasewright_client.segments import Markup
+
+# Every code, tag and link has one of these. Most strings have none, and a scan costs fifty times as much.
+_MAY_HAVE_CODES = re.compile(r"[%{}$@*_`\[\]<|#&~\\/+]|[:!]\w|\(\(|www\.")
+_LINK = re.compile(r"""(?:https?://|mailto:|(?<=\]\()|(?<=href=["']))[!#-&(*-;=?-~]*[#-&(*+\-/-9=@-~]""")
+
+
+class Analysis:
+    """Reading never fails. A text that does not parse has an `error`, and is read as well as it can be."""
+
+    def __init__(self, text: str, syntax: Syntax, markup: Markup, reading: Reading = USUAL) -> None:
+        self.text = text
+        self.syntax = syntax
+        self.markup = markup
+        self.reading = reading
+        self.is_plain = not _MAY_HAVE_CODES.search(text)
+
+    @cached_property
+    def _read(self) -> tuple[View, Tree, str]:
+        whole = 0, len(self.text)
+        view = View(self.text, self.markup, self.text)
+        if self.is_plain:
+            return view, [whole], ""
+        try:
+            view = View.of(self.text, self.markup, self.reading)
+            return view, self.syntax.tree(view), ""
+        except InputError as error:
+            return view, list(cut(whole, self.syntax.codes(view))), str(error)
+
+    @property
+    def view(self) -> View:
+        return self._read[0]
+
+    @property
+    def tree(self) -> Tree:
+        return self._read[1]
+
+    @property
+    def error(self) -> str:
+        return self._read[2]
+
+    @cached_property
+    def codes(self) -> list[Code]:
+        return codes_in(self.tree)
+
+    @cached_property
+    def selectors(self) -> list[Selector]:
+        return [part for part in flattened(self.tree) if isinstance(part, Selector)]
+
+    @cached_property
+    def piped_forms(self) -> list[Tree]:
+        """The forms of a plural in vue-i18n, Laravel or Symfony. Any other message has one."""
+        return self.syntax.piped_forms(self.view, self.tree)
+
+    @property
+    def has_forms(self) -> bool:
+        return bool(self.selectors) or len(self.piped_forms) > 1
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        """All that looks like a tag, with or without a partner."""
+        if self.is_plain:
+            return []
+        return [tag for tag in scan_tags(self.text, self.markup, 0, len(self.text)) if tag.name]
+
+    @cached_property
+    def links(self) -> list[Word]:
+        return [] if self.is_plain else [Word(found[0], found.span()) for found in _LINK.finditer(self.text)]
+
+    @cached_property
+    def prose(self) -> Prose:
+        """One reading of the message. Of a plural, it has the form for many."""
+        if self.is_plain:
+            return plain_prose(self.text)
+        return prose_of(self.view, _parts(self.piped_forms[-1], takes_all_branches=False))
+
+    @cached_property
+    def prose_of_all_forms(self) -> Prose:
+        return prose_of(self.view, _parts(self.tree, takes_all_branches=True)) if self.has_forms else self.prose
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return numbers_in(self.prose)
+
+
+@lru_cache(maxsize=1 << 15)  # a source is checked against each language, and a text by several users
+def analysed(text: str, syntax: Syntax, markup: Markup, reading: Reading = USUAL) -> Analysis:
+    return Analysis(text, syntax, markup, reading)
+
+
+def codes_in(tree: Tree) -> list[Code]:
+    parts = (part.code if isinstance(part, Count) else part for part in flattened(tree))
+    return [part for part in parts if isinstance(part, Code)]
+
+
+def _parts(tree: Tree, takes_all_branches: bool) -> Iterator[Part]:
+    for part in tree:
+        if not isinstance(part, Selector):
+            yield part.code if isinstance(part, Count) else part
+        elif takes_all_branches:
+            for key, branch in part.branches.items():
+                yield Code(*part.key_spans[key], "break", "")
+                yield from _parts(branch, takes_all_branches)
+        else:
+            general = part.branches.get(part.default, [*part.branches.values()][-1])
+            yield from _parts(general, takes_all_branches)

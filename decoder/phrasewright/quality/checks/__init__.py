@@ -1,0 +1,1 @@
+"""Each file checks one family of faults. `review.py` lists them."""

@@ -1,0 +1,1 @@
+"""Builds the judge from its published weights and our difference from them."""

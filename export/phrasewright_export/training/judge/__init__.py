@@ -1,0 +1,1 @@
+"""Tunes the judge on the translations of software projects."""
