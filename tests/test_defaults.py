@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from phrasewright import InputError, Segment, read_glossary
+from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import read_document
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.route import Route
 from phrasewright.language.detection import detect
+from phrasewright.quality.profiles import Profile
 from phrasewright_export.export import export_bundle
 from phrasewright_export.families import checkpoints
 from phrasewright_export.families.calibration import Calibration
@@ -109,7 +110,7 @@ def test_what_a_check_finds_in_a_plural(form, text, problem):
     document = read_document(
         f'<resources><plurals name="n">{items}</plurals></resources>'.encode(), "android", Purpose("de")
     )
-    found = problem_with(next(unit for unit in document.units if unit.plural_form == form), text)
+    found = refusal_of(next(unit for unit in document.units if unit.plural_form == form), text, Profile.CHECK)
     assert problem in found and bool(found) == bool(problem)
 
 

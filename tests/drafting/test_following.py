@@ -69,7 +69,7 @@ def test_a_draft_brings_no_tag_of_its_own(translator):
     ("draft", "reason"),
     [
         ("Here is the translation: Das Fenster wurde geschlossen.", "chatter"),
-        ("I'm sorry, but I can't help with that.", "refusal"),
+        ("I'm sorry, but I can't help with that.", "not in German"),
         ("The window has been closed.", "echo"),
         ("La ventana ha sido cerrada.", "not in German"),
         ("Окно было закрыто.", "not in German"),

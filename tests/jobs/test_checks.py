@@ -11,9 +11,10 @@ import pytest
 import yaml
 
 from phrasewright.cli.main import main
+from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.registry import format_of, read_document
-from phrasewright.files.memories.memory import problem_with
+from phrasewright.quality.profiles import Profile
 from samples import SAMPLES
 from servers import needs
 from syncing import configure, lay_out, read, snapshot, sync, write
@@ -179,7 +180,9 @@ def test_pseudo_locales_keep_every_formats_syntax(tmp_path, name, to):
     written = read_document((tmp_path / "out").read_bytes(), kind, Purpose(to, path=Path(name), is_translation=True))
     texts = {unit.key: unit.existing or unit.segment.text for unit in written.units}
     assert any(re.search("[åéö\u202e]", text) for text in texts.values())
-    assert not any(problem_with(unit, texts[unit.key]) for unit in source.units if unit.key and unit.key in texts)
+    assert not any(
+        refusal_of(unit, texts[unit.key], Profile.CORRECTION) for unit in source.units if unit.key and unit.key in texts
+    )
 
 
 def test_a_large_check_finds_the_same_in_several_processes_and_imports_no_engine(findings):

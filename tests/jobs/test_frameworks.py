@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from checking import mismatch
 from phrasewright import Segment
 from phrasewright.language.framework_plurals import laravel_forms, qt_forms, symfony_forms
-from phrasewright.text.messages.checking import mismatch
 from phrasewright.text.messages.registry import syntax_named
 from shouting import shout, translated
 from syncing import configure, lay_out, read, sync, write

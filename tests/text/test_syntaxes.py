@@ -10,10 +10,10 @@ from pathlib import Path
 import docutils.core
 import pytest
 
+from checking import mismatch
 from checks import assert_aligned, linked
 from fakes import FakeEngine, random_model, translator_on
 from phrasewright import InputError, Link, Segment, Translation
-from phrasewright.text.messages.checking import mismatch
 from phrasewright.text.messages.registry import SYNTAXES, evident_syntax, syntax_named
 from servers import needs_node
 from shouting import shout, through_syntax

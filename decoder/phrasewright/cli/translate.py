@@ -18,7 +18,6 @@ from phrasewright.cli.connection import Connection
 from phrasewright.cli.options import add_translation_arguments, glossary_paths, policy_of
 from phrasewright.cli.streaming import read_ahead
 from phrasewright.errors import InputError, placed
-from phrasewright.evaluation.reasons import reasons
 from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.formats.registry import MAX_FILE_BYTES, format_of, read_document, refuse_if_structured
 from phrasewright.files.memories.memory import beside
@@ -27,12 +26,14 @@ from phrasewright.files.output import check_outputs, open_output
 from phrasewright.files.streams import jsonl
 from phrasewright.files.streams.lines import Line, open_input, read_lines
 from phrasewright.jobs.review.page import ReviewPage
+from phrasewright.jobs.review.reasons import reasons
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.language.detection import detect
 from phrasewright.running.models.pipeline import failed, outcome
 from phrasewright.running.repeats import READ_AHEAD
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Markup, Segment, Translation
 
@@ -70,7 +71,7 @@ def _format(arguments: argparse.Namespace, file: BinaryIO) -> tuple[str, bytes]:
 def _detected(data: bytes, kind: str, to: str, name: str) -> str:
     with placed(name):
         units = read_document(data, kind, Purpose(split_formality(to)[0], path=Path(name))).units
-    language, probability = detect(" ".join(unit.segment.text for unit in units[:500]))
+    language, probability = detect(blank_codes(" ".join(unit.segment.text for unit in units[:500])))
     log.info("The source language is taken to be %s (%.0f%% sure)", language, 100 * probability)
     return language
 
@@ -172,7 +173,10 @@ class _Translating:
             self._add_to_review(Unit(segment, line.number), translation)
         if is_jsonl:
             found = reasons(
-                segment.text, translation, (self._route.source, self._route.to), self._arguments.check_words
+                Unit(segment, line.number, syntax=self._policy.syntax),
+                translation,
+                (self._route.source, self._route.to),
+                self._arguments.check_words,
             )
             return jsonl.format_translation(translation, is_doubtful, [each._asdict() for each in found]) + "\n"
         for warning in (*translation.warnings, *["it is below --min-confidence, and is left as it is"] * is_doubtful):

@@ -7,13 +7,12 @@ from typing import get_args
 from phrasewright.drafting.endpoint import EndpointError, Messages, Reply
 from phrasewright.drafting.prompt import Question
 from phrasewright.errors import InputError
-from phrasewright.language.codes import base_language
-from phrasewright.running.drafts.demands import Demands
-from phrasewright.running.drafts.signs import has_words, why_no_translation
+from phrasewright.quality.analysis import has_words
+from phrasewright.quality.segments import Original
+from phrasewright.quality.wording import message_of
 from phrasewright.running.journey import flagged_if_long
 from phrasewright.running.passage import check_segment
 from phrasewright.text.codes import SIGN
-from phrasewright.text.direction import Languages
 from phrasewright.text.messages.message import BranchText
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.read.words import Lexer
@@ -54,8 +53,8 @@ class Asking:
         """With no model. Raises InputError if no sound draft comes."""
         check_segment(segment)
         question = self._question(segment)
-        message = question.demands.message
-        if not has_words(segment.text):
+        message = question.original.message
+        if not question.original.source.prose_of_all_forms.words:
             return Translation(segment.text, 0, (), ())
         if segment.draft and not self._fault(question, segment.draft):
             text = segment.draft
@@ -107,10 +106,7 @@ class Asking:
         return question.draft_in(reply.text) if reply.is_whole else None
 
     def _fault(self, question: Question, draft: str) -> str:
-        has_branches = len(question.demands.message.branches) > 1
-        sign = why_no_translation(question.segment.text, draft, question.source, question.to, has_branches)
-        fault = sign or question.demands.fault(draft)
-        return "" if fault and not sign and question.demands.may_lack_its_count(draft) else fault
+        return next(map(message_of, question.original.refusals(draft)), "")
 
     def _question(self, segment: Segment) -> Question:
         request = self.request
@@ -119,11 +115,11 @@ class Asking:
             syntax = syntax_named(segment.syntax or request.syntax)
         except InputError:
             syntax = syntax_named(request.syntax)
-        languages = Languages(base_language(source), base_language(request.to))
+        languages = source, request.variant or request.to
         glossaries = [Glossary(segment.terms), self.glossary or Glossary()]
-        demands = Demands(segment, syntax, languages, glossaries, self.lexer, request.reading)
+        original = Original(segment, syntax, languages, glossaries, self.lexer, request.reading)
         if segment.formality.lower() not in get_args(Formality):
             segment = replace(segment, formality="")
         return Question(
-            segment, demands, source, request.variant or request.to, request.formality or "", self.instructions
+            segment, original, source, request.variant or request.to, request.formality or "", self.instructions
         )

@@ -13,7 +13,7 @@ from phrasewright.drafting.endpoint import Endpoint, Messages, Reply
 from phrasewright.drafting.settings import DraftSettings
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.language.codes import is_language_code
-from phrasewright.running.drafts.signs import has_words
+from phrasewright.quality.analysis import has_words
 from phrasewright.running.repeats import Submit
 from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary

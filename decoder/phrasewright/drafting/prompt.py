@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from phrasewright.drafting.endpoint import Messages
 from phrasewright.language.codes import full_language_name
-from phrasewright.running.drafts.demands import Demands
+from phrasewright.quality.segments import Original
 from phrasewright_client.segments import Segment
 
 _RULES = (
@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"""(?s)["“„«「'](?P<text>[^"“”„«»「」]*)["
 @dataclass(frozen=True)
 class Question:
     segment: Segment
-    demands: Demands
+    original: Original
     source: str
     to: str
     formality: str
@@ -48,8 +48,8 @@ class Question:
         yield "Key", segment.key * (segment.text.strip() not in segment.key)
         yield "Note for translators", segment.note
         yield "Strings beside it", list(segment.neighbours)
-        yield "Terms to use", {term.text: " or ".join(term.targets) for term in self.demands.terms}
-        yield "Words to avoid", self.demands.forbidden
+        yield "Terms to use", {term.text: " or ".join(term.targets) for term in self.original.context.terms}
+        yield "Words to avoid", self.original.context.forbidden
         if segment.example:
             yield "A similar string, as people translated it", {segment.example_source or "?": segment.example}
         yield "Form of address", segment.formality or self.formality

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from phrasewright.errors import InputError
+from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.merging import with_only
 from phrasewright.files.formats.registry import read_document
-from phrasewright.files.memories.memory import Example, Memory, beside, problem_with
+from phrasewright.files.memories.memory import Example, Memory, beside
 from phrasewright.jobs.wording.labels import Labels, quoted_in
 from phrasewright.jobs.wording.names import marked_names
 from phrasewright.jobs.wording.vocabularies import known_translation
 from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.table import respelled
+from phrasewright.quality.profiles import Profile
+from phrasewright.quality.wording import length_warnings
 from phrasewright_client.segments import Hint, Segment, Term, Translation
 
 _LONGEST_NEIGHBOUR = 200
@@ -119,7 +122,7 @@ class Work:
         unit = self.units[index]
         if unit.existing is None or unit.is_guess or self._policy.retranslate:
             return True
-        return not unit.is_reviewed and bool(problem_with(unit, unit.existing, tags=False))  # also a tool's guess
+        return not unit.is_reviewed and bool(refusal_of(unit, unit.existing, Profile.CHECK))  # also a tool's guess
 
     def example(self, index: int) -> Example | None:
         return self._policy.memory.similar(self.units[index]) if self._policy.memory else None
@@ -172,12 +175,10 @@ class Work:
             yield line, f"{key[:80]!r} is an expression and no plain string, so it is copied"
         for unit, result in self.results():
             if not isinstance(result, str):
-                yield from ((unit.line, warning) for warning in result.warnings if "its limit is" not in warning)
-                if 0 < unit.max_length < len(result.text):
-                    yield (
-                        unit.line,
-                        named(unit, f"it has {len(result.text)} characters, and its limit is {unit.max_length}"),
-                    )
+                # A text from a memory or a server may not have been measured yet.
+                too_long = length_warnings(result.text, unit.max_length)
+                yield from ((unit.line, warning) for warning in result.warnings if warning not in too_long)
+                yield from ((unit.line, named(unit, warning)) for warning in too_long)
 
     def counts(self) -> Counter[str]:
         def kind(index: int, outcome: Outcome) -> str:

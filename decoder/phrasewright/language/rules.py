@@ -26,6 +26,8 @@ class Language:
     marks: Mapping[str, str] = field(default_factory=dict)  # its own forms of ASCII's punctuation
     typesetting: tuple[tuple[str, str], ...] = ()  # patterns and replacements that mend what a model writes
     needs_question_mark: bool = True  # or else a particle may stand for it
+    question_within: str = ""  # a mark that stands on the word that is asked about, and not at the end
+    has_full_stop: bool = True
     rejects_straight_quotes: bool = False
     appends_accelerator: bool = False  # in brackets, since its letters are on no key
     subtitle_width: int = 42  # of a line, in which a wide character counts twice
@@ -65,6 +67,10 @@ class Language:
     def in_script(self, text: str, variant: str, source: str) -> str:
         """For a language with two scripts. `source` is the text that was translated."""
         return text
+
+    def letters_of_other_script(self, text: str, variant: str) -> list[str]:
+        """Return the letters that only the language's other script has, where both use one Unicode script."""
+        return []
 
     def respelled(self, text: str, variant: str) -> str:
         """As this variant of the language spells it."""

@@ -55,6 +55,8 @@ def rules_of(language: str) -> Language:
     rules = _OWN_FILES.get(f"{code}-{script_of(language)}" if language != code else code) or _OWN_FILES.get(code)
     rules = rules or Language(
         marks=_MARKS.get(code, {}),
+        question_within="՞" if code == "hy" else "",
+        has_full_stop=code not in ("lo", "km", "my"),
         ordinals_take_a_stop=code in _ORDINALS_TAKE_A_STOP,
         source_rules={"plural": _PLURAL_ENDINGS.get(code, "")},
         compounds=code in _COMPOUNDS,

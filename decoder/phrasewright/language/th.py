@@ -10,5 +10,6 @@ THAI = Language(
         (rf"(?<=\p{{Thai}})(?={COPIED})|(?<={COPIED})(?=\p{{Thai}})", " "),
     ),
     needs_question_mark=False,
+    has_full_stop=False,
     subtitle_width=35,
 )

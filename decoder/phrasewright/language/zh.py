@@ -26,6 +26,12 @@ class _Chinese(Language):
         is_for_hong_kong = variant.upper().endswith(("HK", "MO"))
         return str(_converter("s2hk" if is_for_hong_kong else "s2twp").convert(text))
 
+    def letters_of_other_script(self, text: str, variant: str) -> list[str]:
+        # A converter also changes characters that both scripts use, but each script's own charset has those.
+        charset, conversion = ("gb2312", "t2s") if script_of(variant) == "Hans" else ("big5", "s2tw")
+        unusual = (each for each in dict.fromkeys(text) if not each.encode(charset, "ignore"))
+        return [each for each in unusual if _converter(conversion).convert(each) != each]
+
 
 CHINESE = _Chinese(
     marks=_MARKS | {".": "。"},

@@ -1,13 +1,19 @@
 """A text, read once by the lexer of its syntax. Each check takes what it needs from here."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from phrasewright.errors import InputError
+from phrasewright.language.codes import base_language
+from phrasewright.language.scripts import ascii_marks
 from phrasewright.quality.numbers import Number, numbers_in
-from phrasewright.quality.prose import Prose, Word, plain_prose, prose_of
+from phrasewright.quality.prose import VALUE, Prose, Word, plain_prose, prose_of
 from phrasewright.text.codes import Code
+from phrasewright.text.edits import Span
+from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.messages.scanning import View
 from phrasewright.text.messages.selectors import Count, Selector, Tree, flattened
 from phrasewright.text.messages.syntax import Syntax
@@ -18,6 +24,7 @@ from phrasewright_client.segments import Markup
 
 # Every code, tag and link has one of these. Most strings have none, and a scan costs fifty times as much.
 _MAY_HAVE_CODES = re.compile(r"[%{}$@*_`\[\]<|#&~\\/+]|[:!]\w|\(\(|www\.")
+_UNSEEN = " \t\r\n\xa0*_\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _LINK = re.compile(r"""(?:https?://|mailto:|(?<=\]\()|(?<=href=["']))[!#-&(*-;=?-~]*[#-&(*+\-/-9=@-~]""")
 
 
@@ -60,6 +67,21 @@ class Analysis:
         return codes_in(self.tree)
 
     @cached_property
+    def signature(self) -> Counter[tuple[str, str]]:
+        """The sort and the name of each variable, tag, branch and form."""
+        return Counter() if self.is_plain or self.error else self.syntax.signature(self.view, self.tree)
+
+    def codes_within(self, start: int, end: int) -> list[Code]:
+        """Return the variables in a stretch that is read apart, such as the inside of a tag."""
+        stretch = self.text[start:end]
+        return [code for code in self.syntax.codes(View(stretch, "text", stretch)) if code.name]
+
+    def span_of(self, spellings: Sequence[str]) -> Span | None:
+        """Return where the first of these is written that is written at all."""
+        places = ((self.text.find(each), len(each)) for each in spellings)
+        return next(((start, start + length) for start, length in places if start >= 0), None)
+
+    @cached_property
     def selectors(self) -> list[Selector]:
         return [part for part in flattened(self.tree) if isinstance(part, Selector)]
 
@@ -95,8 +117,25 @@ class Analysis:
         return prose_of(self.view, _parts(self.tree, takes_all_branches=True)) if self.has_forms else self.prose
 
     @cached_property
+    def final_mark(self) -> str | None:
+        """It is empty after a word. It is None after a value, a quote or a bracket, which languages order freely."""
+        ending = ascii_marks(self.prose.text[-20:].rstrip(_UNSEEN))
+        if ending.endswith(("..", "…", "⋯")):
+            return "…"
+        if ending.endswith((".", "?", ":", "!", ";")):
+            return ending[-1]
+        return "" if ending and unicodedata.category(ending[-1])[0] in "LM" else None
+
+    def sentences(self, language: str) -> list[Prose]:
+        import sentencex  # only drafts need it
+
+        # A value may begin a sentence, and a capital letter shows that.
+        found = sentencex.segment(base_language(language), self.prose.text.replace(VALUE, "X"))
+        return [plain_prose(sentence) for sentence in found if any(map(str.isalpha, sentence))]
+
+    @cached_property
     def numbers(self) -> list[Number]:
-        return numbers_in(self.prose)
+        return numbers_in(self.prose) if any(map(str.isdecimal, self.text)) else []
 
 
 @lru_cache(maxsize=1 << 15)  # a source is checked against each language, and a text by several users
@@ -120,3 +159,8 @@ def _parts(tree: Tree, takes_all_branches: bool) -> Iterator[Part]:
         else:
             general = part.branches.get(part.default, [*part.branches.values()][-1])
             yield from _parts(general, takes_all_branches)
+
+
+def has_words(text: str) -> bool:
+    """Say whether a text of any syntax has anything to translate."""
+    return bool(analysed(text, syntax_named(""), "text").prose_of_all_forms.words)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import regex
 
-from phrasewright.language.scripts import UNSPACED
 from phrasewright.text.codes import Code
 from phrasewright.text.edits import Span
 from phrasewright.text.entities import unescape
@@ -19,7 +18,7 @@ from phrasewright.text.read.markup import BLOCKS
 VALUE = HIDDEN  # stands in prose for a variable, a link or a piece of code
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’]\p{L}++)?")
-_WIDE = regex.compile(rf"[{UNSPACED}\p{{Hangul}}]")
+_WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}]")
 _ENTITY_OR_HIDDEN = re.compile(rf"&#?\w{{1,32}};|{HIDDEN}+")
 _INSIDE_A_TAG = re.compile(r"<!\[CDATA\[|\]\]>|(?:<|&lt;)/?(?P<name>[\w:.-]*)[^<>]*?(?:>|&gt;)|\[/?\w+[^\[\]]*\]")
 

@@ -2,21 +2,22 @@
 
 import re
 
+from phrasewright.text.hints import stem_of
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.segments import Translation
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_CODE = re.compile(r"<[^<>]*+>|[%$]?\{++[^{}]*+\}++|%(?:\d+\$|\(\w+\))?[a-z@]|&#?\w+;")
 _ARTICLES = frozenset(("a", "an", "the"))
 
 
 def _words(text: str) -> list[re.Match[str]]:
-    return list(_WORD.finditer(_CODE.sub(lambda code: " " * len(code[0]), text)))
+    return list(_WORD.finditer(blank_codes(text)))
 
 
 def _stems(text: str) -> set[str]:
     """A source's words, where "file" and "files" are one."""
     words = {word[0].casefold() for word in _words(text)} - _ARTICLES
-    return {word.removesuffix("s") if len(word) > 3 else word for word in words}
+    return set(map(stem_of, words))
 
 
 def _spelled(text: str) -> set[str]:

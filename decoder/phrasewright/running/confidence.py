@@ -1,15 +1,13 @@
 """How sure a translation is: the search's own evidence, weighed by a logistic model that `calibrate` fits."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from phrasewright.text.atoms import Kind
 from phrasewright.text.encode.sentence import Sentence
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.segments import Segment, Translation
-
-_TAG = re.compile(r"<[^<>]*>|\{[^{}]*\}")
 
 
 def evidence(sentences: Sequence[Sentence], texts: Sequence[str], translations: Sequence[Translation]) -> list[float]:
@@ -76,7 +74,7 @@ def is_mostly_unread(segment: Segment, translation: Translation, carries: Callab
     for start, end in segment.protected:
         text[start:end] = " " * (end - start)
     spans = [link.source for link in translation.alignment if link.source and link.kind not in ("placeholder", "term")]
-    words = _TAG.sub("", " ".join("".join(text[start:end]) for start, end in spans))
+    words = blank_codes(" ".join("".join(text[start:end]) for start, end in spans))
     letters = Counter(filter(str.isalpha, words))
     unread = sum(count for letter, count in letters.items() if not carries(letter))
     return unread > letters.total() / 2

@@ -10,14 +10,20 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from phrasewright.errors import InputError
+from phrasewright.quality.analysis import analysed
+from phrasewright.quality.checks.language import is_echo
+from phrasewright.quality.finding import Context
+from phrasewright.quality.profiles import MENDABLE
+from phrasewright.quality.wording import length_warnings, message_of
 from phrasewright.running import borrowing, pivot, retries
-from phrasewright.running.drafts import judging, respelling, signs
+from phrasewright.running.drafts import judging, respelling
 from phrasewright.running.passage import Passage, check_segment
 from phrasewright.running.plans import Candidates, read_plans, with_alternatives
 from phrasewright.running.searches import Journey, Search, together
 from phrasewright.running.shortening import says_the_same
 from phrasewright.search.settings import Settings
 from phrasewright.text.encode.sentence import Sentence
+from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Segment, Translation
@@ -48,10 +54,8 @@ def journey(segment: Segment, glossary: Glossary | None, legs: Sequence[Leg]) ->
 
 
 def flagged_if_long(segment: Segment, translation: Translation) -> Translation:
-    if not 0 < segment.max_length < len(translation.text):
-        return translation
-    warning = f"it has {len(translation.text)} characters, and its limit is {segment.max_length}"
-    return replace(translation, warnings=(*translation.warnings, warning))
+    too_long = length_warnings(translation.text, segment.max_length) if segment.max_length else []
+    return replace(translation, warnings=(*translation.warnings, *too_long))
 
 
 def _last_leg(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:
@@ -59,17 +63,21 @@ def _last_leg(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[
     if not segment.draft.strip():
         return (yield from _following_its_example(segment, glossary, leg))
     drafted, scores = yield from _following_its_draft(segment, glossary, leg)
-    is_echo = signs.is_echo(segment.text, segment.draft)
-    if isinstance(drafted, Translation) and not is_echo and (not leg.model.judges_drafts or judging.is_likely(scores)):
+    repeats = _is_echo(segment, segment.draft)
+    if isinstance(drafted, Translation) and not repeats and (not leg.model.judges_drafts or judging.is_likely(scores)):
         return drafted
     own = yield from _following_its_example(segment, glossary, leg)
     if isinstance(drafted, str):
         return replace(own, draft="dropped", draft_reason=drafted)
-    if is_echo and not signs.is_echo(segment.text, own.text):
+    if repeats and not _is_echo(segment, own.text):
         return replace(own, draft="dropped", draft_reason="it is an echo of the source")
-    if not is_echo and judging.is_unrelated(scores, drafted.text, own.text):
+    if not repeats and judging.is_unrelated(scores, drafted.text, own.text):
         return replace(own, draft="dropped", draft_reason="it does not seem to translate this source")
     return drafted
+
+
+def _is_echo(segment: Segment, text: str) -> bool:
+    return is_echo(*(analysed(each, syntax_named(""), "text") for each in (segment.text, text)))
 
 
 def _following_its_draft(
@@ -79,10 +87,11 @@ def _following_its_draft(
     draft = segment.draft
     request = replace(leg.request, options="model", plans=0, plan="")
     passage = leg.model.read(replace(segment, example="", plan=""), request, glossary)
-    demands = passage.demands()
-    if sign := signs.why_no_translation(segment.text, draft, *passage.languages, len(demands.message.branches) > 1):
-        return sign, []
-    fault = demands.fault(draft)
+    original = passage.original()
+    finding = next(original.refusals(draft), None)
+    fault = message_of(finding) if finding else ""
+    if finding and finding.kind not in MENDABLE:
+        return fault, []
     try:
         passage.follow(draft)
         followed = yield from _translated(passage, Leg(leg.model, request))
@@ -93,7 +102,9 @@ def _following_its_draft(
     scores = [score for sentence in passage.sentences if sentence.result for score in sentence.result.draft_scores]
     if fault:
         respelled = respelling.with_drafts_spelling(followed, draft)
-        result = replace(followed if demands.fault(respelled.text) else respelled, draft="repaired", draft_reason=fault)
+        result = replace(
+            followed if any(original.refusals(respelled.text)) else respelled, draft="repaired", draft_reason=fault
+        )
     else:
         result = replace(respelling.as_drafted(followed, draft), draft="kept")
     result = replace(result, score=sum(scores), confidence=None)
@@ -166,14 +177,14 @@ def _shortened(passage: Passage, leg: Leg, settings: Settings, long: Translation
         short = passage.write(passage.sentences)
         if isinstance(short, str) or len(short.text) > passage.segment.max_length:
             continue
-        if says_the_same(passage.segment.text, long, short, sentence.direction.target_language):
+        if says_the_same(passage.source, long, short, Context(*passage.languages)):
             return short
     sentence.result = first
     return long
 
 
 def _written(passage: Passage, leg: Leg, settings: Settings) -> Journey[Translation | str]:
-    """Or what is wrong with it."""
+    """Search every sentence and write the text. Return the reason if it is not valid in its syntax."""
     sentences = passage.sentences
     if passage.plan and settings.codes:
         for sentence, plan in zip(sentences, read_plans(passage.plan, settings.codes, len(sentences)), strict=True):

@@ -5,8 +5,12 @@ from dataclasses import replace
 from typing import get_args
 
 from phrasewright.errors import InputError, placed
+from phrasewright.quality.analysis import Analysis, analysed
+from phrasewright.quality.finding import Context, Finding
+from phrasewright.quality.profiles import Profile, refusals
+from phrasewright.quality.segments import Original
+from phrasewright.quality.wording import message_of
 from phrasewright.running.confidence import confidence, evidence, is_mostly_unread
-from phrasewright.running.drafts.demands import Demands
 from phrasewright.running.drafts.guiding import branches_of, guide_sentences
 from phrasewright.search.planning import plan_name
 from phrasewright.text.direction import Direction
@@ -75,7 +79,7 @@ class Passage:
         return [sentence for part in self._parts for sentence in part.sentences]
 
     def write(self, searched: Sequence[Sentence]) -> Translation | str:
-        """Or what is wrong with it."""
+        """Write the text. Return the reason if it is not valid in its syntax."""
         remaining = iter(searched)
         translations = [render(part.with_sentences(remaining), self._variant) for part in self._parts]
         whole = self._message.assemble(translations)
@@ -91,8 +95,16 @@ class Passage:
             sure = confidence(self.evidence, weights) if searched else 1.0
         if is_mostly_unread(self.segment, whole, self._direction.source.carries):
             warnings.append("the model cannot read most of this text's script, so it is copied; is --from right?")
-            sure = sure and 0.0
+            sure = 0.0
+        if faults := self._faults_of_our_own(whole.text):
+            warnings += map(message_of, faults)
+            sure = 0.0
         return replace(whole, plan=" ".join(names), warnings=tuple(warnings), confidence=sure)
+
+    def _faults_of_our_own(self, text: str) -> list[Finding]:
+        source = self.source
+        written = analysed(text, source.syntax, source.markup, source.reading)
+        return list(refusals(Profile.OWN, source, written, Context(*self.languages)))
 
     def make_rigid(self) -> None:
         """From now on, all codes keep the source's order."""
@@ -104,8 +116,12 @@ class Passage:
     def languages(self) -> tuple[str, str]:
         return self._direction.source_language, self._variant
 
-    def demands(self) -> Demands:
-        return Demands(self.segment, self.syntax, self._direction, self._glossaries, self._lexer, self._request.reading)
+    @property
+    def source(self) -> Analysis:
+        return analysed(self.segment.text, self.syntax, self.segment.markup, self._request.reading)
+
+    def original(self) -> Original:
+        return Original(self.segment, self.syntax, self.languages, self._glossaries, self._lexer, self._request.reading)
 
     def follow(self, draft: str) -> None:
         """Raises InputError if the draft has not the message's branches."""

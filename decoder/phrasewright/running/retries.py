@@ -1,6 +1,5 @@
 """The reasons to search a sentence again. Each looks at a result, and gives the remedy for its fault, or None."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
@@ -13,9 +12,9 @@ from phrasewright.text.atoms import Kind
 from phrasewright.text.encode.forbidden import forbidden_uses, tokens_of_match
 from phrasewright.text.encode.remedy import Remedy
 from phrasewright.text.encode.sentence import Sentence
+from phrasewright.text.read.rough import DIGITS
 
 _UNEXPECTED_TERM = -3.0  # the score of its option
-_DIGITS = re.compile(r"\d+")
 _ECHOED_SHARE = 0.75
 _HOPELESS_PER_POSITION = -2.0
 
@@ -71,8 +70,8 @@ def lost_number(sentence: Sentence, result: Result) -> Remedy | None:
     if not numbers:
         return None
     written = "".join(option.text for option in _options(result))
-    own = Counter(int(digits[:9]) for atom in sentence.symbols for digits in _DIGITS.findall(atom.shown or atom.text))
-    lost = own - Counter(int(digits[:9]) for digits in _DIGITS.findall(written))
+    own = Counter(int(digits[:9]) for atom in sentence.symbols for digits in DIGITS.findall(atom.shown or atom.text))
+    lost = own - Counter(int(digits[:9]) for digits in DIGITS.findall(written))
     if any(lost[int(atom.text[:9])] and atom.text != "1" for atom in numbers):
         return Remedy(forced=frozenset(numbers))
     return None

@@ -1,11 +1,16 @@
 """Whether a shorter translation may stand in for a long one. It must not drop a word, stay English or turn informal."""
 
 import re
+from dataclasses import replace
 
 from phrasewright.language.address import address_of
 from phrasewright.language.attested import exists, has_word_list, lemma_of
+from phrasewright.language.codes import base_language
 from phrasewright.language.en import FUNCTION_WORDS
 from phrasewright.language.table import rules_of
+from phrasewright.quality.analysis import Analysis, analysed
+from phrasewright.quality.finding import Context, Kind
+from phrasewright.quality.profiles import Profile, refusals
 from phrasewright_client.segments import Translation
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -13,8 +18,9 @@ _NEVER_LEFT_OUT = frozenset("not no all only if when or more".split())
 _STEM = 4
 
 
-def says_the_same(source: str, long: Translation, short: Translation, to: str) -> bool:
-    if len(short.warnings) > len(long.warnings):
+def says_the_same(original: Analysis, long: Translation, short: Translation, context: Context) -> bool:
+    source, to = original.text, base_language(context.language)
+    if len(short.warnings) > len(long.warnings) or _faults(original, short, context) - _faults(original, long, context):
         return False
     ours, theirs = (_WORD.findall(each.text) for each in (long, short))
     known = {word.lower() for word in ours}
@@ -26,10 +32,13 @@ def says_the_same(source: str, long: Translation, short: Translation, to: str) -
         return False
     if not _omitted(source, short) <= _omitted(source, long) or _drops_a_word(source, long, short, new_words):
         return False
-    negation = rules_of(to).negation
-    if negation and bool(re.search(negation, long.text)) != bool(re.search(negation, short.text)):
-        return False
     return not _changes_address(source, long.text, short.text, to)
+
+
+def _faults(source: Analysis, translation: Translation, context: Context) -> set[Kind]:
+    text = analysed(translation.text, source.syntax, source.markup, source.reading)
+    found = refusals(Profile.SHORTENED, source, text, replace(context, alignment=translation.alignment))
+    return {finding.kind for finding in found}
 
 
 def _is_content(word: str) -> bool:

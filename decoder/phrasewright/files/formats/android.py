@@ -6,11 +6,12 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Unit
-from phrasewright.files.formats.resource import VERBATIM, Form, Resource, printf_syntax
+from phrasewright.files.formats.resource import VERBATIM, Form, Resource
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.formats.xml_file import local_name
 from phrasewright.files.frameworks.android import is_stored_array, is_stored_string
 from phrasewright.files.frameworks.registry import is_never_translated
+from phrasewright.text.messages.c import printf_syntax
 from phrasewright_client.segments import Segment
 
 _MARKUP = re.compile(r"""(?s)<!\[CDATA\[(?P<cdata>.*?)\]\]>|<!--.*?-->|<(?:"[^"]*+"|'[^']*+'|[^>])*+>""")

@@ -4,7 +4,8 @@ import re
 
 from phrasewright.files.formats.document import Entry, Unit
 from phrasewright.files.formats.escapes import unescaped
-from phrasewright.files.formats.resource import Resource, printf_syntax
+from phrasewright.files.formats.resource import Resource
+from phrasewright.text.messages.c import printf_syntax
 from phrasewright_client.segments import Segment
 
 _BLANK = r"(?:\s++|/\*.*?\*/|//[^\r\n]*+)*+"

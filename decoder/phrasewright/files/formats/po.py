@@ -7,11 +7,12 @@ from anyascii import anyascii
 
 from phrasewright.files.encoding import decode
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import counted, form_key, with_count
+from phrasewright.files.formats.plural_forms import form_key
 from phrasewright.files.formats.po_syntax import PoEntry, PoReader, field_lines, obsolete_entries
 from phrasewright.language.codes import base_language, is_language_code
 from phrasewright.language.plurals import gettext_forms, gettext_rule
 from phrasewright.text.edits import Edit, edited
+from phrasewright.text.messages.showing_count import singular_with_count, with_sample
 from phrasewright_client.segments import Segment
 
 # A template's "CHARSET", and ASCII, which could hold no translation, are read and written as UTF-8.
@@ -136,7 +137,7 @@ class Po(Document):
         singular, plural = (own[0], own[-1]) if own else (fields["msgid"], fields.get("msgid_plural", ""))
         sources: dict[int | None, Segment] = {None: Segment(singular)}
         if "msgid_plural" in fields:
-            sources = dict(enumerate(counted(Segment(singular), Segment(plural), each) for each in self._forms))
+            sources = dict(enumerate(with_sample(Segment(singular), Segment(plural), each) for each in self._forms))
         flagged = (_FLAGS.get(flag.removesuffix("-format")) for flag in entry.flags if flag.endswith("-format"))
         syntax = next(filter(None, flagged), "")
         for form, segment in sources.items():
@@ -153,7 +154,7 @@ class Po(Document):
                 is_guess=is_fuzzy and bool(entry.previous_lines),
                 general_source=plural,
                 needs_count=form is not None and self._forms[form].needs_count,
-                with_count=None if form is None else with_count(segment, Segment(plural), self._forms[form]),
+                with_count=None if form is None else singular_with_count(segment, Segment(plural), self._forms[form]),
                 source_spans=(entry.plural_source,) if entry.plural_source else (),
             )
 

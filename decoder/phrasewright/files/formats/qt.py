@@ -6,12 +6,13 @@ from xml.etree.ElementTree import Element
 
 from phrasewright.files.encoding import as_ascii
 from phrasewright.files.formats.document import Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import counted, form_key, with_count
+from phrasewright.files.formats.plural_forms import form_key
 from phrasewright.files.formats.xml_document import XmlDocument, has_root
 from phrasewright.files.formats.xml_file import element_text, with_attributes
 from phrasewright.language.codes import base_language
 from phrasewright.language.framework_plurals import qt_forms
 from phrasewright.text.edits import Edit, edited
+from phrasewright.text.messages.showing_count import singular_with_count, with_sample
 from phrasewright_client.segments import Segment
 
 _OPTIONAL_ENDING = re.compile(r"(?<=\w)\((e?s)\)")
@@ -67,7 +68,7 @@ class QtLinguist(XmlDocument):
         singular, plural = (
             (own[0], own[-1]) if own else (_OPTIONAL_ENDING.sub("", text), _OPTIONAL_ENDING.sub(r"\1", text))
         )
-        segments = [counted(Segment(singular), Segment(plural), form) for form in self._forms]
+        segments = [with_sample(Segment(singular), Segment(plural), form) for form in self._forms]
         note = " ".join(filter(None, (message.findtext("comment"), message.findtext("extracomment"))))
         for index, segment in enumerate(segments if is_plural else [Segment(own[0] if own else text)]):
             unit = Unit(
@@ -82,7 +83,7 @@ class QtLinguist(XmlDocument):
                 is_reviewed=state != "unfinished",
                 general_source=plural if is_plural else "",
                 needs_count=is_plural and self._forms[index].needs_count,
-                with_count=with_count(segment, Segment(plural), self._forms[index]) if is_plural else None,
+                with_count=singular_with_count(segment, Segment(plural), self._forms[index]) if is_plural else None,
                 source_spans=(self.content_span(source),) if source.text else (),
                 error="a source with <byte> elements is not translated" if len(source) else "",
             )

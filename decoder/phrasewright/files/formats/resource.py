@@ -1,23 +1,21 @@
 """A file in one language, whose translation is a copy with other values."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
-from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments, with_count
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
 from phrasewright.files.frameworks.framework import Leaf
 from phrasewright.files.frameworks.registry import value_of
 from phrasewright.language.plurals import categories
 from phrasewright.text.edits import Edit, Span, edited
+from phrasewright.text.messages.showing_count import singular_with_count
 from phrasewright_client.segments import Segment
 
 Encode = Callable[[str], str]  # from a translation to what the file has in the value's place
 
 # Begins the text of a constant that is no string, such as `true` or an alias. The rest is as the file spells it.
 VERBATIM = "\0"
-
-_PRINTF = re.compile(r"(?<!\d)%(?:\d\$)?[-+0#,]?\d*(?:\.\d+)?(?:ll?)?[diufs@]")
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class Resource(Document):
             unit.general_source = given["other"].text if "other" in given else ""
             unit.needs_count = not is_ordinal and needs_count(name, self.purpose.to)
             if name == "one" and not is_as_given and not is_ordinal and "zero" not in given:
-                unit.with_count = with_count(segment, given["other"], categories(self.purpose.to).get(name))
+                unit.with_count = singular_with_count(segment, given["other"], categories(self.purpose.to).get(name))
             self.units.append(unit)
             self._slots.append(
                 _Slot(form.value, form.encode, form.unit.segment.text, None if name in forms else form, separator)
@@ -119,8 +117,3 @@ class Resource(Document):
 
     def write(self, outcomes: Sequence[Outcome]) -> bytes:
         return self.encoded(edited(self.text, self.edits(outcomes)))
-
-
-def printf_syntax(text: str) -> str:
-    """Only a string with arguments goes through printf, so only there is a percent sign doubled."""
-    return "c" if _PRINTF.search(text) else "interface"

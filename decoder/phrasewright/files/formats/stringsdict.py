@@ -3,9 +3,10 @@
 from xml.etree.ElementTree import Element
 
 from phrasewright.files.formats.document import Entry, Unit
-from phrasewright.files.formats.resource import Form, Resource, printf_syntax
+from phrasewright.files.formats.resource import Form, Resource
 from phrasewright.files.formats.xml_document import XmlDocument
 from phrasewright.language.plurals import CATEGORIES
+from phrasewright.text.messages.c import printf_syntax
 from phrasewright_client.segments import Segment
 
 

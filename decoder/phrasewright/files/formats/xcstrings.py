@@ -9,10 +9,11 @@ from typing import Any
 from phrasewright.files.formats.document import Document, Outcome, Target, Unit
 from phrasewright.files.formats.json_tree import member, read_json, without_comments
 from phrasewright.files.formats.keyed_tree import Value
-from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments, with_count
-from phrasewright.files.formats.resource import printf_syntax
+from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
 from phrasewright.language.plurals import categories
 from phrasewright.text.edits import Edit, edited
+from phrasewright.text.messages.c import printf_syntax
+from phrasewright.text.messages.showing_count import singular_with_count
 from phrasewright_client.segments import Segment
 
 Place = tuple[str, ...]  # the keys from a localization to the object that has a stringUnit
@@ -76,7 +77,9 @@ class XcStrings(Document):
                 unit.general_source = (_at(source, (*place[:-1], "other", "stringUnit")) or {}).get("value", "")
                 unit.needs_count = needs_count(form, self._to)
             if form == "one" and not _at(source, (*place[:-1], "zero")):
-                unit.with_count = with_count(segment, Segment(unit.general_source), categories(self._to).get(form))
+                unit.with_count = singular_with_count(
+                    segment, Segment(unit.general_source), categories(self._to).get(form)
+                )
             if segment.text.strip():
                 self.units.append(unit)
                 places.append(place)

@@ -1,6 +1,5 @@
 """A reviewer's corrections and approvals, as the review page saves them."""
 
-import html
 import re
 from pathlib import Path
 
@@ -9,14 +8,10 @@ from pydantic import BaseModel, ValidationError
 from phrasewright.errors import InputError, first_problem
 from phrasewright.files.formats.document import Unit
 from phrasewright.storage import refuse_newer_format
+from phrasewright.text.read.rough import with_signs_escaped
 from phrasewright_client.segments import Markup, Segment
 
 FORMAT_VERSION = 1
-
-_MARKUP_OR_SIGN = re.compile(
-    r"""(?s)(<!\[CDATA\[.*?\]\]>|<!--.*?-->|</?[A-Za-z][\w:.-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++))?)*+\s*+/?>"""
-    r"|&(?:\w++|#\w++);)|[&<]"
-)
 
 
 class Decision(BaseModel, frozen=True):
@@ -41,7 +36,7 @@ class Decision(BaseModel, frozen=True):
         """Reviewers type text. In markup, only what reads as a tag or an entity is one."""
         if self.markup == "text" or not self.is_correction:
             return self.target
-        return _MARKUP_OR_SIGN.sub(lambda found: found[1] or html.escape(found[0]), self.target)
+        return with_signs_escaped(self.target)
 
     def unit(self) -> Unit:
         return Unit(Segment(self.source, self.markup), 0, self.key, self.context, self.plural_form, existing=self.text)

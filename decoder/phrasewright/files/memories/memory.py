@@ -8,21 +8,19 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from phrasewright.errors import InputError
+from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Target, Unit
 from phrasewright.files.memories.usage import Similar, Usage, words_of
+from phrasewright.quality.profiles import Profile
 from phrasewright.text.entities import unescape
 from phrasewright.text.hints import stem_of
 from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS
-from phrasewright.text.messages.checking import Form, mismatch
-from phrasewright.text.messages.registry import syntax_named
-from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import NATIVE_CODE
 from phrasewright.text.read.tags import Tag, scan_tags
 from phrasewright_client.segments import Hint, Markup, Segment
@@ -160,7 +158,7 @@ class Memory:
             )
             spelled = [*(codes[index].written for index in known.order), ""]
             text = before + "".join(part for pair in zip(written, spelled, strict=True) for part in pair) + after
-            if not problem_with(unit, text):
+            if not refusal_of(unit, text, Profile.CORRECTION):
                 return Target(text, known.is_reviewed)
         return None
 
@@ -211,27 +209,3 @@ class Memory:
 
 def _plain(unit: Unit) -> str:
     return " ".join(_dissect(unit.segment.text, unit.segment.markup)[0])
-
-
-def problem_with(unit: Unit, translation: str, tags: bool = True) -> str:
-    """How a translation that we did not just make differs from its source, if it does."""
-    compare = partial(mismatch, syntax_of(unit), target=translation, markup=unit.segment.markup, tags=tags)
-    if unit.plural_form is None:
-        return compare(unit.segment.text)
-    # The form for none is often another sentence altogether.
-    is_for_none = unit.plural_form == "zero" and not unit.needs_count
-    form: Form = "many" if unit.needs_count else "few"
-    if is_for_none:
-        form = "none"
-    problem = compare(unit.segment.text, form=form)
-    # Each form is given the same arguments, whichever of them the source's shows.
-    if problem and unit.general_source and not compare(unit.general_source, form=form):
-        return ""
-    return problem
-
-
-def syntax_of(unit: Unit) -> Syntax:
-    try:
-        return syntax_named(unit.segment.syntax or unit.syntax)
-    except InputError:
-        return syntax_named(unit.syntax)

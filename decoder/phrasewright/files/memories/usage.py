@@ -11,9 +11,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from phrasewright.text.hints import stem_of
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.segments import Hint
 
-_CODE = re.compile(r"<[^<>]*+>|[%$]?\{++[^{}]*+\}++|%\w+%|%(?:\d+\$|\(\w+\))?[a-z@\d]|&#?\w+;|&")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*['’]?")
 _LONGEST = 40  # words of a pair that is learned from
 _SAMPLE = 100  # pairs that show what a source word occurs with
@@ -26,7 +26,7 @@ _MOST_HINTS = 24
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(_CODE.sub(lambda code: "" if code[0] == "&" else " ", text))
+    return _WORD.findall(blank_codes(text).replace("&", ""))
 
 
 @lru_cache(1 << 16)

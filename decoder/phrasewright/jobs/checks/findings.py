@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from phrasewright.quality.profiles import WARNED, Profile
+
 log = logging.getLogger("phrasewright")
 
 Severity = Literal["error", "warning"]
@@ -17,7 +19,7 @@ ERRORS = {
     "unfit": "Its source has changed so that the translation would break or mislead.",
     "replaced": "It is outdated, and sync is to replace it.",
     "conflict": "It was edited, and its source changed too.",
-    "broken": "Its variables do not fit its source, which may break the application.",
+    "broken": "Its variables, tags or plural forms do not fit its source, which may break the application.",
     "doubtful": "Its confidence is under --min-confidence, and nobody has approved it.",
     "duplicate": "Its key stands twice in the file.",
     "vanished": "Texts that people wrote are gone from the file.",
@@ -28,11 +30,9 @@ ERRORS = {
     "failed": "A file or a language could not be checked.",
 }
 WARNINGS = {
+    **{kind.name: f"Its {kind.name} does not fit its source." for kind in WARNED[Profile.CHECK]},
     "term": "It lacks a term of the glossary.",
     "length": "It is longer than its limit.",
-    "number": "A number differs from the source's.",
-    "link": "A link differs from the source's.",
-    "final-mark": "It ends with another mark than its source.",
     "address": "It addresses the reader otherwise than the rest of the language does.",
     "inconsistent": "The same source is translated otherwise elsewhere.",
 }

@@ -12,14 +12,13 @@ from importlib import resources
 from string import Template
 from typing import NamedTuple
 
-from phrasewright.errors import InputError
-from phrasewright.evaluation.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
+from phrasewright.files.checking import analysis_of
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import spellings
 from phrasewright.files.memories.decisions import FORMAT_VERSION, Decision
-from phrasewright.files.memories.memory import syntax_of
+from phrasewright.jobs.review.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
 from phrasewright.jobs.review.rows import cells
-from phrasewright.text.messages.scanning import View
+from phrasewright.quality.wording import length_warnings
 from phrasewright.text.read.placeholders import stands_for_a_number
 from phrasewright_client.request import split_formality
 from phrasewright_client.segments import Translation
@@ -37,6 +36,7 @@ class Status(NamedTuple):
     target_file: str = ""
     is_a_persons: bool = False
     is_left_out: bool = False  # by the gate
+    is_reused: bool = False  # it is a guess, from a person's text under another key
     refused: str = ""  # a reviewer's text that was not used
     refusal: str = ""  # why
 
@@ -166,15 +166,16 @@ class ReviewPage:
         to = item.languages[1]
         if item.status.refused:
             yield Reason("warning", f"“{item.status.refused}” was refused: {item.status.refusal}")
-        yield from (Reason("warning", warning) for warning in translation.warnings if "its limit is" not in warning)
+        too_long = length_warnings(text, unit.max_length)
+        yield from (Reason("warning", warning) for warning in translation.warnings if warning not in too_long)
         if isinstance(item.result, str):
             return
-        if 0 < unit.max_length < len(text):
-            message = f"{len(text)} characters, but the limit is {unit.max_length}"
-            yield Reason("too long", message, None, (unit.max_length, len(text)))
+        yield from (Reason("too long", warning, None, (unit.max_length, len(text))) for warning in too_long)
+        if item.status.is_reused:
+            yield Reason("warning", "a person translated the same source so, under another key")
         if item.status.is_a_persons:
             return
-        yield from reasons(unit.segment.text, translation, item.languages, known_words=self._peoples_words[to])
+        yield from reasons(unit, translation, item.languages, known_words=self._peoples_words[to])
         others = sorted(self._targets.get(_sameness(to, unit), ()))
         if others := [other for other in others if other.lower() != _bare(text).lower()]:
             yield Reason("inconsistent", f"elsewhere the same source is “{others[0]}”", None, (0, len(text)))
@@ -207,10 +208,7 @@ def _kind(item: _Item, has_reasons: bool) -> str:
 
 def _variables(unit: Unit) -> list[str]:
     """Those that a correction must have. A plural form for a few numbers may spell its count out."""
-    try:
-        signature = syntax_of(unit).signature(View.of(unit.segment.text, unit.segment.markup))
-    except InputError:
-        return []
+    signature = analysis_of(unit).signature
     names = [name for kind, name in signature if kind == "variable" and name in unit.segment.text and name != "#"]
     if unit.plural_form is not None and not unit.needs_count:
         return [name for name in names if not stands_for_a_number(name)]
@@ -230,7 +228,7 @@ def _doubt(unit: Unit, result: Translation | str, status: Status) -> float:
         return 3.0
     if status.is_a_persons:
         return -1.0
-    if result.warnings or 0 < unit.max_length < len(result.text):
+    if result.warnings or status.is_reused or 0 < unit.max_length < len(result.text):
         return 2.0
     if result.is_drafted:
         return 0.9 if result.draft == "repaired" else 0.5

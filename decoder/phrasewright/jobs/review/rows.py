@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from phrasewright.evaluation.reasons import Reason
+from phrasewright.jobs.review.reasons import Reason
 from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Span
 from phrasewright.text.entities import unescape

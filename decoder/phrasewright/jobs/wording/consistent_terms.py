@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from phrasewright.language.attested import lemma_of
 from phrasewright.language.en import FUNCTION_WORDS
 from phrasewright.language.table import rules_of
+from phrasewright.text.read.rough import blank_codes
 
-_NOT_TEXT = re.compile(r"<[^<>]*>|\{[^{}]*\}|%\S+|\S*[/_@]\S*|[&~]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|[^\w\s]")
 _LEAST_AGREEMENT, _LEAST_DICE = 0.8, 0.45
 _LONGEST_STRING = 200
@@ -18,7 +18,7 @@ _STEM = 0.8  # of a word, which its forms and compounds have too
 def consistent_terms(pairs: Iterable[tuple[str, str]], source: str, to: str, least: int) -> dict[str, tuple[str, int]]:
     """Each term with its translation, and the number of strings that have both."""
     usable = [
-        tuple(_NOT_TEXT.sub(lambda m: "" if len(m[0]) == 1 else " | ", side) for side in pair)
+        tuple(re.sub(r"[&~]|\S*[/_@]\S*", _nothing_or_a_break, blank_codes(side, "|")) for side in pair)
         for pair in dict.fromkeys(pairs)
         if len(pair[0]) <= _LONGEST_STRING
     ]
@@ -48,6 +48,11 @@ def consistent_terms(pairs: Iterable[tuple[str, str]], source: str, to: str, lea
             found.get(word, ("",))[0].lower() in each[0].lower().split() for word in term.split() if word != term
         )
     }
+
+
+def _nothing_or_a_break(found: re.Match[str]) -> str:
+    """An accelerator's mark is within a word, and a path parts two."""
+    return "" if len(found[0]) == 1 else " | "
 
 
 def _source_terms(text: str, language: str) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Each file checks one family of faults. `review.py` lists them."""
+"""Each file checks one family of faults. `profiles.py` says who refuses which."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from phrasewright.errors import InputError
-from phrasewright.running.drafts.demands import has_term
+from phrasewright.quality.checks.terms import has_term
 from phrasewright.search.guide import Guide
 from phrasewright.search.source import positions_in
 from phrasewright.search.vocabulary import SPACE
@@ -17,11 +17,11 @@ from phrasewright.text.entities import unescape
 from phrasewright.text.messages.message import Message
 from phrasewright.text.messages.scanning import View
 from phrasewright.text.messages.syntax import Syntax
+from phrasewright.text.read.rough import TAG
 from phrasewright_client.segments import Markup, Segment
 
 _FIRST_MARKER = 0x100000
 _MARKER = re.compile("([\U00100000-\U0010fffd])")
-_TAG = re.compile(r"</?\w[^<>]*>|<!\[CDATA\[|\]\]>")
 _QUOTES = "\"'„“”«»‚‘’「」"
 _SENTENCE_END = re.compile(r"""[.!?…]["'”“»)]*\s+|\n\s*|[。！？]""")
 _GAP = re.compile(rf"{_SENTENCE_END.pattern}|[,;:)]\s+|\s+")
@@ -33,7 +33,7 @@ def branches_of(draft: str, markup: Markup, syntax: Syntax, language: str) -> li
     try:
         message = Message(Segment(draft, markup), syntax, language)
     except InputError:
-        message = Message(Segment(_TAG.sub("", draft)), syntax, language)  # its tags are broken
+        message = Message(Segment(TAG.sub("", draft)), syntax, language)  # its tags are broken
     return [_with_variables(branch.segment.text, branch.codes) for branch in message.branches]
 
 
@@ -52,8 +52,8 @@ def guide_sentences(prepared: Prepared, codes: Mapping[str, Code], draft: str, s
         draft = _replaced(draft, written(atom), markers[atom])
     draft = _without_what_is_copied(draft, prepared, codes)
     draft = _with_renamed_variables(draft, [markers[atom] for atom in fixed if atom.stand_in != "itself"], syntax)
-    if prepared.markup != "text" or _TAG.search(prepared.text):
-        draft = _TAG.sub("", re.sub(r"(?<=[^\s>])(?:</\w+>)+(?=<\w)", r"\g<0>\n", draft))
+    if prepared.markup != "text" or TAG.search(prepared.text):
+        draft = TAG.sub("", re.sub(r"(?<=[^\s>])(?:</\w+>)+(?=<\w)", r"\g<0>\n", draft))
     if prepared.markup != "text":
         draft = unescape(draft)
     sizes = [sentence.symbols[-1].end - sentence.symbols[0].start for sentence in sentences]
@@ -69,7 +69,7 @@ def _is_copied(atom: Atom) -> bool:
 def _replaced(draft: str, written: str, marker: str) -> str:
     """It may stand there in other quotation marks, or without the tags around it."""
     core = written.strip(_QUOTES) or written
-    for spelling in filter(str.strip, dict.fromkeys([core, _TAG.sub("", core)])):
+    for spelling in filter(str.strip, dict.fromkeys([core, TAG.sub("", core)])):
         pattern = re.escape(spelling)
         if spelling[0].isalnum():
             pattern = rf"(?<![A-Za-z\d]){pattern}"
@@ -91,7 +91,7 @@ def _without_what_is_copied(draft: str, prepared: Prepared, codes: Mapping[str, 
 
     def text_of(atoms: Sequence[Atom]) -> str:
         text = "".join(prepared.text[atom.start : atom.end] for atom in atoms)
-        return _TAG.sub("", _with_variables(text, codes)).strip()
+        return TAG.sub("", _with_variables(text, codes)).strip()
 
     last = len(prepared.parts) - 1
     for index, part in enumerate(prepared.parts):
@@ -109,7 +109,7 @@ def _without_what_is_copied(draft: str, prepared: Prepared, codes: Mapping[str, 
 def _with_renamed_variables(draft: str, markers: Sequence[str], syntax: Syntax) -> str:
     """A variable that the source has not takes the place of one that the draft has not, or goes."""
     lacking = iter([marker for marker in markers if marker not in draft])
-    masked = _TAG.sub(lambda tag: " " * len(tag[0]), draft)
+    masked = TAG.sub(lambda tag: " " * len(tag[0]), draft)
     unknown = [code for code in syntax.codes(View(draft, "text", masked)) if code.name]
     for code, marker in reversed([(code, next(lacking, "")) for code in unknown]):
         draft = draft[: code.start] + marker + draft[code.end :]

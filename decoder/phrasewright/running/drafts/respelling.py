@@ -10,10 +10,11 @@ from rapidfuzz.distance import Indel
 
 from phrasewright.language.scripts import UNSPACED
 from phrasewright.text.edits import Edit, Offsets, Span, edited
+from phrasewright.text.read.rough import ENTITY, TAG
 from phrasewright_client.segments import Link, Translation
 
 _TOKEN = regex.compile(
-    rf"(?P<tag></?[A-Za-z][^<>]*>)|&#?\w+;|[{UNSPACED}]|[\w--[{UNSPACED}]]+|\.\.\.|\S", regex.VERSION1
+    rf"(?P<tag>{TAG.pattern})|{ENTITY.pattern}|[{UNSPACED}]|[\w--[{UNSPACED}]]+|\.\.\.|\S", regex.VERSION1
 )
 _OWN_KINDS = ("phrase", "insertion")
 

@@ -12,6 +12,7 @@ from phrasewright.language.detection import language_if_sure
 from phrasewright.service.web import deepl_documents, deepl_glossaries
 from phrasewright.service.web.calls import Api, Backend, Call
 from phrasewright.service.web.deepl_choices import Choices, Keyword, listed, names
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client import Segment
 from phrasewright_client.request import Reading
 
@@ -59,7 +60,7 @@ async def translate(call: Call) -> dict[str, Any]:
     for text, result in zip(request.text, await call.translate(route, segments, "text"), strict=True):
         source = route.languages[0]
         if not request.source_lang:
-            source = await asyncio.to_thread(language_if_sure, text, source)
+            source = await asyncio.to_thread(language_if_sure, blank_codes(text), source)
         translation: dict[str, Any] = {"detected_source_language": source.upper(), "text": result.text}
         if request.show_billed_characters:
             translation["billed_characters"] = len(text)

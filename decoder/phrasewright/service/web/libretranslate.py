@@ -12,6 +12,7 @@ from phrasewright.language.codes import language_name
 from phrasewright.language.detection import detect
 from phrasewright.running.plans import MAX_PLANS
 from phrasewright.service.web.calls import Api, Backend, Call
+from phrasewright.text.read.rough import blank_codes
 from phrasewright_client import Segment
 from phrasewright_client.request import Request
 
@@ -62,7 +63,7 @@ async def detect_language(call: Call) -> list[dict[str, Any]]:
 
 
 def _detected(text: str) -> dict[str, Any]:
-    language, probability = detect(text)
+    language, probability = detect(blank_codes(text))
     return {"confidence": round(100 * probability), "language": language}
 
 

@@ -13,10 +13,11 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from phrasewright.errors import InputError
-from phrasewright.evaluation.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
+from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.registry import SUFFIXES
 from phrasewright.files.terms.csv_rows import csv_rows
 from phrasewright.jobs.review.page import page_parts
+from phrasewright.jobs.review.reasons import MAY_CHANGE_THE_MEANING, Reason, reasons
 from phrasewright.jobs.review.rows import cells
 from phrasewright.language.codes import base_language, language_name
 from phrasewright.language.locale_names import SLOT, language_slots
@@ -60,7 +61,7 @@ def _rows(segment: Segment, translation: Translation, languages: tuple[str, str]
         heading = " · ".join([f"Alternative {index}" if index else "Best", *[f"plan {each.plan}"] * bool(each.plan)])
         found = [
             *(Reason("warning", warning) for warning in each.warnings),
-            *reasons(segment.text, each, languages, False),
+            *reasons(Unit(segment, 0), each, languages, False),
         ]
         if index:
             found.append(MAY_CHANGE_THE_MEANING)

@@ -1,7 +1,11 @@
 """C's printf, and the languages that copy it. Here `%dmin` is a number and a unit, and `% d` has a flag."""
 
+import re
+
 from phrasewright.text.messages.scanning import Rule
 from phrasewright.text.messages.syntax import Syntax
+
+_PRINTF = re.compile(r"(?<!\d)%(?:\d\$)?[-+0#,]?\d*(?:\.\d+)?(?:ll?)?[diufs@]")
 
 
 class C(Syntax):
@@ -16,3 +20,8 @@ class C(Syntax):
             (?: (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgGaAscpnmr@] | < PRI \w{1,12} > )"""
         ),
     )
+
+
+def printf_syntax(text: str) -> str:
+    """Only a string with arguments goes through printf, so only there is a percent sign doubled."""
+    return "c" if _PRINTF.search(text) else "interface"

@@ -53,7 +53,7 @@ class Fluent(Syntax):
             raise InputError(f"broken Fluent pattern: {causes[0] if causes else 'a line is not indented'}")
         return self._pattern(view.text, entries[0].value, (0, len(view.text)))
 
-    def _reads_as_icu(self, view: View) -> bool:
+    def reads_as_icu(self, view: View) -> bool:
         return False
 
     def _pattern(self, text: str, pattern: ast.Pattern, span: Span) -> Tree:

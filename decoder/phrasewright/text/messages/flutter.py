@@ -11,6 +11,7 @@ class Flutter(Syntax):
     name = "flutter"
     sigils = ("{",)
     quotes = False
+    form_names = _SAME
 
     def forms(self, selector: Selector, language: str) -> Forms:
         numbers = {name: key[1:] for key, name in _SAME.items() if name != "one"}

@@ -9,6 +9,7 @@ from itertools import pairwise
 from phrasewright.text.codes import Code
 from phrasewright.text.edits import Edit
 from phrasewright.text.messages.scanning import HIDDEN, Rule, View
+from phrasewright.text.messages.selectors import Tree
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.messages.template import Branch, Template, Written, cut
 
@@ -32,7 +33,7 @@ class Java(Syntax):
 
     def template(self, view: View, language: str) -> Template:
         """The text around a choice moves into its branches, so that each is a sentence."""
-        codes = [] if self._reads_as_icu(view) or "choice" not in view.text else self.codes(view)
+        codes = [] if self.reads_as_icu(view) or "choice" not in view.text else self.codes(view)
         breaks = [code for code in codes if code.kind == "break"]
         if not _is_movable_into(breaks, view.text):
             return super().template(view, language)
@@ -44,7 +45,7 @@ class Java(Syntax):
         template.pieces.append(Written(breaks[-1].written))
         return template
 
-    def signature(self, view: View) -> Counter[tuple[str, str]]:
+    def signature(self, view: View, tree: Tree | None = None) -> Counter[tuple[str, str]]:
         """An odd apostrophe hides the arguments after it."""
         masked = _QUOTED.sub(lambda match: match[0] if match[0] == "''" else HIDDEN * len(match[0]), view.masked)
         return super().signature(replace(view, masked=masked) if _ARGUMENT.search(view.text) else view)

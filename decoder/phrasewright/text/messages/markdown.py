@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from phrasewright.text.messages.scanning import Rule, View
+from phrasewright.text.messages.selectors import Tree
 from phrasewright.text.messages.syntax import Syntax
 
 _DESTINATION = r"\( (?: [^()\n] | \( [^()\n]{0,400}+ \) ){0,2000}+ \)"
@@ -47,10 +48,10 @@ class Markdown(Syntax):
         Rule(r"\*{1,3}+ (?= \S ) | (?<! \w ) _{1,3}+ (?= \S )", "open", alone="mark"),
     )
 
-    def signature(self, view: View) -> Counter[tuple[str, str]]:
+    def signature(self, view: View, tree: Tree | None = None) -> Counter[tuple[str, str]]:
         """Whether a delimiter counts depends on its neighbours, so a real parser decides."""
         tokens = _parser().parseInline(view.text)[0].children if view.text.strip() else []
         parsed = Counter(
             ("tag", f"markdown {token.type}") for token in tokens if token.nesting > 0 or token.type == "image"
         )
-        return parsed + Counter({key: n for key, n in super().signature(view).items() if key[1].strip("*_~")})
+        return parsed + Counter({key: n for key, n in super().signature(view, tree).items() if key[1].strip("*_~")})

@@ -10,7 +10,7 @@ from phrasewright.errors import InputError
 from phrasewright.text.codes import FIRST_SIGN, MAX_CODES, SIGN, Code
 from phrasewright.text.edits import Edit, Offsets, Span, edited
 from phrasewright.text.messages.accelerators import Accelerator
-from phrasewright.text.messages.checking import lost_or_gained
+from phrasewright.text.messages.reading_back import lost_and_gained
 from phrasewright.text.messages.scanning import HIDDEN, View, hidden
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.messages.template import Branch, Part, Written, cut
@@ -112,7 +112,7 @@ class Message:
         self.branches = [BranchText(segment, each, protected) for each in branches]
 
     def assemble(self, translations: Sequence[Translation]) -> Translation | str:
-        """Or what is wrong, if the result does not read back with all that the source has."""
+        """Put the branches together. Return the reason if the result does not read back with all of its codes."""
         is_copy = all(ours.segment.text == its.text for ours, its in zip(self.branches, translations, strict=True))
         if is_copy and not self._template.has_other_forms:
             whole = self._joined(translations, is_strict=False)
@@ -123,9 +123,16 @@ class Message:
         expected = self.in_target_forms()
         for is_strict in (False, True):
             translation = self._joined(translations, is_strict)
-            problem = lost_or_gained(self._syntax, expected, translation.text, self._segment.markup, self._reading)
-            if not problem:
+            try:
+                lost, gained = lost_and_gained(
+                    self._syntax, expected, translation.text, self._segment.markup, self._reading
+                )
+            except InputError as error:
+                problem = str(error)
+                continue
+            if not lost and not gained:
                 return translation
+            problem = f"it lacks {', '.join(lost[:5])}" if lost else f"it adds {', '.join(gained[:5])}"
         return problem
 
     def in_target_forms(self) -> str:

@@ -48,6 +48,19 @@ class Piped(Syntax):
                 forms[-1].append(part)
         return forms
 
+    def forms_needed(self, view: View, in_source: int, language: str) -> int:
+        # With ranges, a translator chooses the forms.
+        return 1 if self._has_ranges(view) else len(self.plural_forms(language))
+
+    def forms_for_several_numbers(self, view: View, forms: int, language: str) -> list[int]:
+        if self._has_ranges(view):
+            return [forms - 1] if "*" in view.masked or "Inf" in view.masked else []
+        samples = self.plural_forms(language)
+        return [index for index, sample in enumerate(samples[:forms]) if sample.needs_count or forms == 1]
+
+    def _has_ranges(self, view: View) -> bool:
+        return any(code.kind == "break" and code.written != "|" for code in self.codes(view))
+
     def template(self, view: View, language: str) -> Template:
         template = super().template(view, language)
         whole = template.pieces[0]

@@ -9,5 +9,5 @@ class Plain(Syntax):
     is_interface = False
     shares_rules = False
 
-    def _reads_as_icu(self, view: View) -> bool:
+    def reads_as_icu(self, view: View) -> bool:
         return False

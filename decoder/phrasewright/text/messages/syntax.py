@@ -45,6 +45,7 @@ class Syntax:
     shares_rules: ClassVar[bool] = True
     is_icu: ClassVar[bool] = False  # also where a message has no plural
     quotes: ClassVar[bool] = True  # in ICU's way, with apostrophes
+    form_names: ClassVar[Mapping[str, str]] = {}  # keys of a plural that are other names for CLDR's forms
     form_key: ClassVar[str] = ""  # if plural forms have a key each: a pattern whose groups are the name and the form
 
     def __init__(self, shared: Sequence[Rule] = ()) -> None:
@@ -56,7 +57,7 @@ class Syntax:
         return self._scanner.codes(view.text, view.masked)
 
     def tree(self, view: View) -> Tree:
-        if not self._reads_as_icu(view):
+        if not self.reads_as_icu(view):
             return list(cut((0, len(view.text)), self.codes(view)))
         return IcuParser(view.text, view.masked, self.quotes).parse(
             lambda masked: self.codes(replace(view, masked=masked))
@@ -64,20 +65,20 @@ class Syntax:
 
     def template(self, view: View, language: str) -> Template:
         template = Expansion(self, language).of(self.tree(view))
-        if self._reads_as_icu(view):
+        if self.reads_as_icu(view):
             before, after = view.text.removesuffix(view.text.lstrip()), view.text[len(view.text.rstrip()) :]
             template.pieces = [Written(before), *template.pieces, Written(after * bool(view.text.strip()))]
         return template
 
-    def _reads_as_icu(self, view: View) -> bool:
+    def reads_as_icu(self, view: View) -> bool:
         return (self.is_icu and view.masked.count("{") == view.masked.count("}")) or (
             "{" in view.masked and bool(SELECTOR.search(without_code_spans(view.masked)))
         )
 
-    def signature(self, view: View) -> Counter[tuple[str, str]]:
+    def signature(self, view: View, tree: Tree | None = None) -> Counter[tuple[str, str]]:
         """The kind and name of all that a translation must keep. Raises InputError if the message does not parse."""
         found: Counter[tuple[str, str]] = Counter()
-        for part in flattened(self.tree(view)):
+        for part in flattened(self.tree(view) if tree is None else tree):
             if isinstance(part, Selector):
                 found["branch", f"{part.kind} of {part.name}"] += 1
                 found.update(("branch", f"{key} of {part.name}") for key in part.branches if part.kind == "select")
@@ -91,6 +92,14 @@ class Syntax:
     def piped_forms(self, view: View, tree: Tree) -> list[Tree]:
         """Split a message into its forms, in a syntax that parts them with pipes."""
         return [tree]
+
+    def forms_needed(self, view: View, in_source: int, language: str) -> int:
+        """Return how many forms between pipes a translation needs at least."""
+        return 1
+
+    def forms_for_several_numbers(self, view: View, forms: int, language: str) -> list[int]:
+        """Return which of a translation's forms between pipes must show the count."""
+        return []
 
     def forms(self, selector: Selector, language: str) -> Forms:
         exact = {key: (branch, key[1:]) for key, branch in selector.branches.items() if key.startswith("=")}
@@ -123,8 +132,8 @@ class Syntax:
         for match in regex.finditer(f"[{regex.escape(''.join(self.escapes))}]", own) if self.escapes else ():
             if is_strict or not self._is_bare_in(source, branch, match[0]):
                 yield match.start(), match.end(), self.escapes[match[0]]
-        if not (self.quotes and self._reads_as_icu(source)):
-            if self._reads_as_icu(source):  # with no quoting, a sign can only be left out
+        if not (self.quotes and self.reads_as_icu(source)):
+            if self.reads_as_icu(source):  # with no quoting, a sign can only be left out
                 yield from ((match.start(), match.end(), "") for match in _ICU_SIGNS[branch.is_in_plural].finditer(own))
             # Right whether or not an ICU library reads it.
             yield from (

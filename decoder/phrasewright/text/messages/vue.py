@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phrasewright.language.plurals import Sample
+from phrasewright.language.plurals import Sample, categories
 from phrasewright.text.codes import Code
 from phrasewright.text.messages.piped import Piped
 from phrasewright.text.messages.scanning import Rule, View
@@ -24,6 +24,13 @@ class Vue(Piped):
 
     def is_plural(self, view: View) -> bool:
         return True
+
+    def forms_needed(self, view: View, in_source: int, language: str) -> int:
+        """Of three forms, the first is for none. A language with no singular needs only one."""
+        return in_source if "one" in categories(language) else 1
+
+    def forms_for_several_numbers(self, view: View, forms: int, language: str) -> list[int]:
+        return [forms - 1]
 
     def samples(self, forms: int, language: str) -> Sequence[tuple[int, Sample]]:
         """Unless an application has rules of its own, the forms are the same in every language."""

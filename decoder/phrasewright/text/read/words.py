@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 import regex
 
@@ -143,3 +144,9 @@ def _decode(text: str, start: int, end: int, has_entities: bool) -> tuple[str, S
             offsets += range(position, match.start() + 1)
             position = match.end()
     return "".join(parts) + text[position:end], [*offsets, *range(position, end + 1)]
+
+
+@cache
+def any_text_lexer() -> Lexer:
+    """Return a lexer for text that no model's vocabulary has to spell."""
+    return Lexer(lambda _: True)

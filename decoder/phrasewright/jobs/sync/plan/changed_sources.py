@@ -1,13 +1,17 @@
 """What becomes of a person's text when its source changes."""
 
-from phrasewright.files.formats.document import Unit
+from dataclasses import replace
+
+from phrasewright.files.checking import analysis_of, context_of
+from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.files.formats.resource import VERBATIM
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.plan.operations import Keep, Reason, Translate
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.reading.authors import News, Text, record_for, translates
-from phrasewright.jobs.sync.record.digests import follows_negation, gist, why_unfit
 from phrasewright.jobs.sync.record.records import Record
+from phrasewright.quality.profiles import Profile, refusals, warnings
+from phrasewright.quality.wording import message_of
+from phrasewright.text.spelling import gist
 
 _REASONS = {
     News.ADOPTED: Reason.ADOPTED,
@@ -24,8 +28,11 @@ def fits(record: Record, source: Unit) -> bool:
     if record.is_ours or record.source_text is None or source.is_constant:
         return False
     # The case of a variable or of a link matters.
-    is_cosmetic = gist(record.source_text) == gist(source.segment.text)
-    return is_cosmetic and not why_unfit(record.source_text, source, record.source_text, "")
+    if gist(record.source_text) != gist(source.segment.text):
+        return False
+    earlier = analysis_of(source, record.source_text)
+    context = replace(context_of(source), earlier_source=earlier)
+    return not any(refusals(Profile.CHANGED_SOURCE, analysis_of(source), earlier, context))
 
 
 def kept(source: Unit, old: Text) -> Keep:
@@ -36,25 +43,23 @@ def kept(source: Unit, old: Text) -> Keep:
     return Keep(source, old, record, reason)
 
 
-def for_changed_source(source: Unit, old: Text, config: Config, to: str) -> Keep | Translate:
+def for_changed_source(source: Unit, old: Text, config: Config, purpose: Purpose) -> Keep | Translate:
     record = old.record
     if old.is_constant and old.text.startswith(VERBATIM):
         return kept(source, old)  # such as an alias, which has no words to be outdated
-    cause = why_unfit(record.source_text, source, old.text, config.source)
-    if old.news is News.EDITED_AND_SOURCE_CHANGED:
-        if cause == "its negation changed":
-            follows = follows_negation(source.segment.text, old.text, config.source, to)
-            if follows is None:
-                return _outdated(source, old)
-            cause = "" if follows else cause
-        cause = cause or (problem_with(source, old.text, tags=False) and "its variables changed")
-        if not cause and record.is_outdated:
+    context = context_of(source, purpose)
+    context.earlier_source = None if record.source_text is None else analysis_of(source, record.source_text)
+    context.is_edited = old.news is News.EDITED_AND_SOURCE_CHANGED
+    checked = analysis_of(source), analysis_of(source, old.text), context
+    if unfit := next(refusals(Profile.CHANGED_SOURCE, *checked), None):
+        return Translate(source, old, Reason.UNFIT, message_of(unfit), must_go=True)
+    if context.is_edited:
+        if record.is_outdated:
             return kept(source, old)  # the edit answers our report
-        if not cause:
-            detail = "it was edited, and its source changed too; sync keeps it"
-            return Keep(source, old, record_for(source, record), Reason.CONFLICT, detail)
-    if cause:
-        return Translate(source, old, Reason.UNFIT, cause, must_go=True)
+        if any(warnings(Profile.CHANGED_SOURCE, *checked)):
+            return _outdated(source, old)
+        detail = "it was edited, and its source changed too; sync keeps it"
+        return Keep(source, old, record_for(source, record), Reason.CONFLICT, detail)
     if record.author == "unknown":
         return Translate(source, old, Reason.STALE, must_go=True)
     outdated = _outdated(source, old)

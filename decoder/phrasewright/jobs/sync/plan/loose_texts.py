@@ -8,7 +8,8 @@ from phrasewright.files.formats.plural_forms import form_suffix
 from phrasewright.jobs.sync.plan.changed_sources import fits
 from phrasewright.jobs.sync.reading.authors import News, Text
 from phrasewright.jobs.sync.reading.file_pair import is_blank
-from phrasewright.jobs.sync.record.digests import gist, source_digest
+from phrasewright.jobs.sync.record.digests import source_digest
+from phrasewright.text.spelling import gist
 
 
 class LooseTexts:

@@ -8,22 +8,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from phrasewright.errors import InputError
+from phrasewright.files.checking import analysis_of, refusal_of
+from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.registry import read_document, read_file
 from phrasewright.files.frameworks.registry import falls_back
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.plan.operations import FilePlan, Leave, Reason, Translate
 from phrasewright.jobs.sync.plan.rules import copied
 from phrasewright.jobs.sync.project.boundary import inside
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.project.targets import translations_by
 from phrasewright.jobs.sync.reading.authors import digest_of, translates
-from phrasewright.jobs.sync.reading.faults import is_sentence
 from phrasewright.jobs.sync.reading.file_pair import FilePair, is_blank
 from phrasewright.jobs.sync.record.lock import Lock
 from phrasewright.jobs.sync.record.records import FileRecords
 from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.locale_names import parents_of
 from phrasewright.language.table import respelled
+from phrasewright.quality.checks.language import is_sentence
+from phrasewright.quality.profiles import Profile
 from phrasewright_client.request import split_formality
 
 _COMPLETE = 0.8  # of its parent's strings
@@ -125,7 +127,7 @@ def _inherit(plan: FilePlan, parent: _OtherLanguage | None) -> None:
         for key, text in parent.by_people.items()
         if key in missing
         and text != plan.pair.strings[key].segment.text
-        and not problem_with(plan.pair.strings[key], text)
+        and not refusal_of(plan.pair.strings[key], text, Profile.CORRECTION, plan.pair.purpose)
     }
     for key, text in usable.items():
         if all(other in usable for other in plan.pair.groups.get(key, ())):
@@ -149,7 +151,7 @@ def _is_kept_complete(plan: FilePlan, parent: _OtherLanguage | None) -> bool:
 
 def _copy_what_all_leave(plan: FilePlan, root: Path, paths: dict[str, Path], lock: Lock) -> None:
     pair = plan.pair
-    doubtful = [each for each in _missing(plan) if _may_be_a_value(each.source.segment.text)]
+    doubtful = [each for each in _missing(plan) if _may_be_a_value(each.source)]
     skipped = base_language(pair.purpose.source), base_language(pair.purpose.to)
     others = {
         base_language(code): code for code in paths if base_language(code) not in skipped and not is_pseudo(code)
@@ -166,11 +168,14 @@ def _copy_what_all_leave(plan: FilePlan, root: Path, paths: dict[str, Path], loc
             _place(plan, operation, source)
 
 
-def _may_be_a_value(text: str) -> bool:
-    return len(text) < 60 and not is_sentence(text)
+def _may_be_a_value(source: Unit) -> bool:
+    return len(source.segment.text) < 60 and not is_sentence(analysis_of(source))
 
 
 def _fills_gaps_with_the_source(pair: FilePair, relative: _OtherLanguage) -> bool:
     """As Crowdin's exports do. Then an English word there shows nothing."""
-    copies = sum(text == pair.strings[key].segment.text and is_sentence(text) for key, text in relative.texts.items())
+    copied_sources = (
+        pair.strings[key] for key, text in relative.texts.items() if text == pair.strings[key].segment.text
+    )
+    copies = sum(is_sentence(analysis_of(source)) for source in copied_sources)
     return copies > len(relative.texts) / 500

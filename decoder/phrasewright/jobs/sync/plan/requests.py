@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from phrasewright.files.checking import refusal_of
+from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.plural_forms import spellings
 from phrasewright.files.memories.decisions import Decision
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Leave, Operation, Place, Reason, Translate
 from phrasewright.jobs.sync.project.settings import matches
 from phrasewright.jobs.sync.reading.authors import Text, record_for
 from phrasewright.jobs.sync.record.digests import spelling
 from phrasewright.jobs.sync.record.records import Record
+from phrasewright.quality.profiles import Profile
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class RequestHandler:
     def _restored(self, plan: FilePlan, operation: Operation, text: Text) -> Operation:
         assert operation.source
         self._unrestored -= {name for name in self._unrestored if matches(text.key, [name])}
-        if problem := problem_with(operation.source, text.text, tags=False):
+        if problem := refusal_of(operation.source, text.text, Profile.CHECK, plan.pair.purpose):
             self._failures.append(f"{plan.pair.name}: {plan.pair.label(text.key)!r} is not restored: {problem}")
             return operation
         record = record_for(operation.source, Record("", "", "person"))
@@ -94,7 +96,7 @@ class RequestHandler:
         self._unused_names -= {name for name in self._unused_names if matches(key, [name])}
         is_settled = isinstance(operation, Keep | Place)
         if _names(self._given.approve, key) or (is_settled and matches(key, list(self._given.approve))):
-            if problem := problem_with(source, text.text, tags=False):
+            if problem := refusal_of(source, text.text, Profile.CHECK, plan.pair.purpose):
                 self._failures.append(f"{plan.pair.name}: {plan.pair.label(key)!r} is not approved: {problem}")
                 return operation
             record = record_for(source, Record("", "", "person", is_approved=text.record.is_approved))
@@ -117,7 +119,7 @@ class RequestHandler:
         decisions.sort(key=lambda each: (each.is_correction, each.decided_at))
         chosen = None
         for decision in reversed(decisions):
-            obstacle = _obstacle(decision, operation)
+            obstacle = _obstacle(decision, operation, pair.purpose)
             if chosen and decision.text != chosen.text:
                 obstacle = obstacle or "another decision corrects that string"
             if obstacle:
@@ -138,12 +140,13 @@ def _names(names: Sequence[str], key: str) -> bool:
     return any(each in names for each in spellings(key))
 
 
-def _obstacle(decision: Decision, operation: Operation) -> str:
+def _obstacle(decision: Decision, operation: Operation, purpose: Purpose) -> str:
     source = operation.source
     assert source
     if decision.source != source.segment.text:
         return f"its source is now {source.segment.text[:200]!r}"
-    if problem := problem_with(source, decision.text, tags=decision.is_correction):
+    profile = Profile.CORRECTION if decision.is_correction else Profile.CHECK
+    if problem := refusal_of(source, decision.text, profile, purpose):
         return problem
     text = operation.new if isinstance(operation, Place) else operation.old
     if text is None or text.fault or (isinstance(operation, Translate) and operation.must_go and text.record.is_ours):

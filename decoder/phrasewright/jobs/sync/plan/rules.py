@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from phrasewright.files.checking import analysis_of, refusal_of
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import form_key, form_suffix, without_form
-from phrasewright.files.memories.memory import problem_with, syntax_of
 from phrasewright.jobs.sync.plan.changed_sources import fits, for_changed_source, kept
 from phrasewright.jobs.sync.plan.loose_texts import LooseTexts, last_name
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Leave, Operation, Place, Reason, Remove, Translate
@@ -18,7 +18,7 @@ from phrasewright.jobs.sync.reading.similarity import most_similar
 from phrasewright.jobs.sync.record.digests import digest, spelling
 from phrasewright.jobs.sync.record.records import Record
 from phrasewright.language.plurals import CATEGORIES, categories
-from phrasewright.text.messages.checking import syntax_error
+from phrasewright.quality.profiles import Profile
 
 _LEAST_SIMILARITY = 75
 _FAULTS = {
@@ -95,7 +95,7 @@ class Rules:
                 return self._placed(plan, source, text, record_for(source, text.record))
         if old is None or not is_current or (only_its_own and any(map(self._is_from_elsewhere, candidates))):
             return None
-        if not source.is_constant and (problem := problem_with(source, old.text, tags=False)):
+        if not source.is_constant and (problem := refusal_of(source, old.text, Profile.CHECK, pair.purpose)):
             return Translate(source, old, Reason.BROKEN, problem, must_go=True)
         return kept(source, old)
 
@@ -165,19 +165,15 @@ class Rules:
         has_moved = old in self._loose.claimed
         if source.is_constant:
             return _for_constant(pair, source, old, has_moved)
-        if (
-            old
-            and not old.fault
-            and (error := syntax_error(syntax_of(source), source.segment.text, source.segment.markup))
-        ):
+        if old and not old.fault and (error := analysis_of(source).error):
             return Leave(source, old, Reason.FAILED, f"its source does not parse: {error}")
         if similar:
-            judged = for_changed_source(source, similar, self._config, pair.purpose.to)
+            judged = for_changed_source(source, similar, self._config, pair.purpose)
             if isinstance(judged, Keep):
                 placed = self._placed(plan, source, similar, judged.record)
                 return replace(placed, reason=judged.reason, detail=judged.detail)
         if old and not old.fault and not old.record.is_ours and not has_moved:
-            return for_changed_source(source, old, self._config, pair.purpose.to)
+            return for_changed_source(source, old, self._config, pair.purpose)
         if matches(key, pair.pairing.rule.copied):
             return copied(pair, source, old, source.segment.text)
         if old is None and _is_served_by_other(plan, source):

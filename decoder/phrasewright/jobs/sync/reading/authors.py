@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from phrasewright.files.checking import analysis_of
 from phrasewright.files.formats.document import Unit
-from phrasewright.jobs.sync.reading.faults import Fault, Faults, is_sentence
+from phrasewright.jobs.sync.reading.faults import Fault, Faults
 from phrasewright.jobs.sync.reading.file_pair import FilePair, is_blank
-from phrasewright.jobs.sync.record.digests import source_digest, spelling, target_digest, words_of
+from phrasewright.jobs.sync.record.digests import source_digest, spelling, target_digest
 from phrasewright.jobs.sync.record.records import Aside, Record
+from phrasewright.quality.checks.language import is_sentence
 
 
 class News(Enum):
@@ -175,14 +177,14 @@ class Authors:
             return Fault.NONE
         text = unit.existing or ""
         fault = self._faults.of(unit, source)
-        if self._faults.is_the_source(unit, source) and words_of(text):
+        if self._faults.is_the_source(unit, source) and analysis_of(source).prose.words:
             was_a_translation = record.target != target_digest(record.source_text or "", unit)
             if record.author == "person" and was_a_translation and translates(record, source):
                 return Fault.COPY
             # To put the English back over our own translation is a person's choice.
             return Fault.NONE if record.is_ours and translates(record, source) else fault
         older_sources = (each.source_text for each in (record, *self._pair.records.earlier.get(unit.key, ())))
-        return Fault.COPY if text in older_sources and is_sentence(text) else fault
+        return Fault.COPY if text in older_sources and is_sentence(analysis_of(source, text)) else fault
 
     def _as_new(self, text: Text, unit: Unit, source: Unit) -> None:
         text.news = News.ADOPTED

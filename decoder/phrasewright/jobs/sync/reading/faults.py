@@ -5,13 +5,13 @@ from collections import Counter
 from enum import StrEnum
 from functools import cached_property
 
+from phrasewright.files.checking import analysis_of, refusal_of
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import without_form
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.sync.reading.file_pair import FilePair, is_blank
-from phrasewright.jobs.sync.record.digests import words_of
 from phrasewright.language.codes import base_language
-from phrasewright.language.en import FUNCTION_WORDS
+from phrasewright.quality.checks.language import is_sentence
+from phrasewright.quality.profiles import Profile
 
 _LONGEST_NAME = 40
 _STUB = re.compile(r"__(?:STRING_)?NOT_TRANSLATED__|TRANSLATE_ME\b.*", re.DOTALL)
@@ -37,7 +37,9 @@ class Faults:
         if _is_stub(text, unit, source):
             return Fault.STUB
         if self.is_the_source(unit, source):
-            is_copy = is_sentence(text) or (words_of(text) and self._is_a_copy_of_the_source)
+            is_copy = is_sentence(analysis_of(source)) or (
+                analysis_of(source).prose.words and self._is_a_copy_of_the_source
+            )
             return Fault.COPY if is_copy and not self._is_used_as_a_name(text) else Fault.NONE
         if unit.is_guess:
             return Fault.GUESS
@@ -45,7 +47,7 @@ class Faults:
             return Fault.NONE
         # Without --previous, msgmerge leaves no trace but another message's text, which may not fit.
         is_borrowed = self._pair.source.tools_borrow_texts and self._uses[text] > 1
-        return Fault.GUESS if is_borrowed or problem_with(source, text, tags=False) else Fault.NONE
+        return Fault.GUESS if is_borrowed or refusal_of(source, text, Profile.CHECK) else Fault.NONE
 
     def is_the_source(self, unit: Unit, source: Unit) -> bool:
         return self._may_be_copy and (unit.existing or "").split() == source.segment.text.split()
@@ -75,7 +77,7 @@ class Faults:
             if source and not source.is_constant and not is_blank(unit.existing or ""):
                 if unit.existing != source.segment.text:
                     return False
-                sentences += is_sentence(source.segment.text)
+                sentences += is_sentence(analysis_of(source))
         return sentences >= 2
 
 
@@ -88,15 +90,3 @@ def _is_stub(text: str, unit: Unit, source: Unit) -> bool:
         return True
     is_key = text == key and " " not in key and bool(re.search(r"\w[._]\w", key))
     return is_key or bool(_STUB.fullmatch(text))
-
-
-def is_sentence(text: str) -> bool:
-    """A name such as "Google Play Store" is none."""
-    untagged = re.sub(r"<[^<>]*>|(?<!\w):\w+", " ", text)  # and without Laravel's variables
-    words = words_of(re.sub(r"\S*\w[+/_.@]+\w\S*", " ", untagged))  # without the names of files and formats
-    if len(words) == 2:
-        return words[1].islower() and " " in text and text.rstrip().endswith((".", "!", "?"))
-    after_article = words[1:] if words[:1] == ["The"] else words  # as in "The Document Foundation"
-    has_grammar = any(word.lower() in FUNCTION_WORDS for word in after_article)
-    has_spaces = text.count(" ") >= 2
-    return len(words) > 2 and has_spaces and (has_grammar or sum(word.islower() for word in words) >= 2)

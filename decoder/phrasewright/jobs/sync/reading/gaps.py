@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from phrasewright.files.checking import analysis_of
 from phrasewright.files.formats.document import Entry
 from phrasewright.jobs.sync.reading.file_pair import FilePair, is_blank
-from phrasewright.jobs.sync.record.digests import words_of
 
 _AFFIX = re.compile(r"(?i)prefix|suffix|separator|delimiter|connector")
 _RARE = 100  # of so many strings, at most one is empty
@@ -25,7 +25,7 @@ def _empty_on_purpose(pair: FilePair) -> Iterator[str]:
     is_rare = len(empty) * _RARE <= len(pair.texts) and not pair.source.tools_fill_in_blanks
     for key in empty:
         source = pair.strings[key].segment.text
-        is_fragment = len(words_of(source)) <= 2 and not source.lstrip()[:1].isupper()
+        is_fragment = len(analysis_of(pair.strings[key]).prose.words) <= 2 and not source.lstrip()[:1].isupper()
         is_affix = _AFFIX.search(key.rpartition(".")[2])
         if is_fragment and (is_affix or is_rare) and key not in pair.records.by_key:
             yield key

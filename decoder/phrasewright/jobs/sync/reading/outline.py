@@ -14,8 +14,8 @@ from typing import NamedTuple
 from phrasewright.files.formats.document import Document
 from phrasewright.jobs.sync.reading.paragraphs import Paragraph
 from phrasewright.jobs.sync.record.digests import digest
+from phrasewright.text.read.rough import TAG_OR_LINE
 
-_PIECE = re.compile(r"<[^<>]*+>|<?[^<\r\n]*+(?:\r\n?|\n)|<?[^<\r\n]++|<")
 _NAME_LENGTH = 6
 
 
@@ -36,7 +36,7 @@ def items_of(document: Document, paragraphs: Sequence[Paragraph], keys: Sequence
 
 
 def _pieces(text: str) -> list[Item]:
-    return [Item(digest(re.sub(r"\r\n?", "\n", piece))[:_NAME_LENGTH], piece) for piece in _PIECE.findall(text)]
+    return [Item(digest(re.sub(r"\r\n?", "\n", piece))[:_NAME_LENGTH], piece) for piece in TAG_OR_LINE.findall(text)]
 
 
 class _Hunk(NamedTuple):

@@ -9,11 +9,13 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from phrasewright.errors import InputError
+from phrasewright.files.checking import analysis_of
 from phrasewright.files.formats.document import Document, Unit
-from phrasewright.jobs.sync.record.digests import digest, links_of, numbers_of
+from phrasewright.jobs.sync.record.digests import digest
 from phrasewright.text.edits import Span
+from phrasewright.text.read.rough import CODE_SPAN
+from phrasewright.text.read.tags import scan_tags
 
-_CODE = re.compile(r"`([^`]++)`|<code>([^<]++)</code>")
 _LENGTH_SLACK = 20  # bytes, so that short texts may differ by more
 _LONGEST_RATIO = 2.2
 
@@ -29,22 +31,24 @@ class Paragraph:
     @cached_property
     def shape(self) -> str:
         """Such as a heading of some level, or an item of a list."""
-        if self.unit.segment.markup == "html" and (tags := re.findall(r"<(\w+)", self.before)):
-            return str(tags[-1]).lower()
+        if self.unit.segment.markup == "html" and (names := _opened_elements(self.before)):
+            return names[-1]
         marks = re.split(r"[\r\n]", self.before)[-1].strip()
         return re.sub(r"\d+[.)]", "1.", re.sub(r"^[*+]", "-", marks))[-20:]
 
     @cached_property
     def code(self) -> frozenset[str]:
-        return frozenset("".join(found) for found in _CODE.findall(self.unit.segment.text))
+        return frozenset("".join(found) for found in CODE_SPAN.findall(self.unit.segment.text))
 
     @cached_property
     def numbers(self) -> frozenset[str]:
-        return frozenset(numbers_of(self.unit.segment.text))
+        return frozenset(number.value for number in analysis_of(self.unit).numbers)
 
     def fingerprints(self) -> Iterator[object]:
         """What a translation would have too: code, numbers, links, and the block of code or the cue's times above."""
-        yield from filter(None, (self.code, self.numbers, frozenset(links_of(self.unit.segment.text))))
+        yield from filter(
+            None, (self.code, self.numbers, frozenset(link.text for link in analysis_of(self.unit).links))
+        )
         if lines := [line for line in self.before.splitlines()[:-1] if len(line.strip("`~ \t")) > 8]:
             yield lines[-1]
 
@@ -60,6 +64,10 @@ class Paragraph:
     def is_about_as_long_as(self, other: "Paragraph") -> bool:
         ours, theirs = (len(each.unit.segment.text.encode(errors="replace")) + _LENGTH_SLACK for each in (self, other))
         return abs(math.log(ours / theirs)) < math.log(_LONGEST_RATIO)
+
+
+def _opened_elements(markup: str) -> list[str]:
+    return [tag.name for tag in scan_tags(markup, "text", 0, len(markup)) if tag.form != "close"]
 
 
 def paragraphs_of(document: Document) -> list[Paragraph]:

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from phrasewright.errors import InputError
+from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Target
-from phrasewright.files.memories.memory import problem_with
 from phrasewright.jobs.checks.findings import Finding, Report
 from phrasewright.jobs.sync.plan.operations import (
     FilePlan,
@@ -22,6 +22,7 @@ from phrasewright.jobs.sync.reading.duplicates import duplicate_of
 from phrasewright.jobs.sync.record.records import Aside
 from phrasewright.jobs.sync.writing.editing import edit
 from phrasewright.jobs.sync.writing.translating import PlanWork
+from phrasewright.quality.profiles import Profile
 
 log = logging.getLogger("phrasewright")
 
@@ -41,13 +42,13 @@ def finding_for(plan: FilePlan, operation: Operation, kind: str, message: str = 
 
 
 def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
-    """A text that stays, and whose variables differ from its source's."""
+    """Yield why a text that stays would break its application, if it would."""
     source, record = operation.source, operation.record
     if source is None or source.is_constant or record is None or record.is_ours or is_outdated(operation):
         return
     if operation.old and operation.old.is_constant:
         return
-    if problem := problem_with(source, operation.text or "", tags=False):
+    if problem := refusal_of(source, operation.text or "", Profile.CHECK, plan.pair.purpose):
         yield finding_for(plan, operation, "broken", problem)
 
 

@@ -38,6 +38,10 @@ def add_to_review(work: PlanWork, page: ReviewPage, alignments: Alignments, refu
             pair.name,
             is_a_persons=record is not None and record.author == "person" and not record.is_outdated,
             is_left_out=pair.indexes[source.key] in work.doubtful and not is_written,
+            is_reused=record is not None
+            and record.author == "machine"
+            and record.confidence == 0
+            and not record.is_searched,
             refused=refusal.decision.target if refusal else "",
             refusal=refusal.cause if refusal else "",
         )

@@ -5,14 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from phrasewright.files.checking import analysis_of, context_with_terms
 from phrasewright.files.formats.document import Unit
-from phrasewright.jobs.checks.comparisons import COMPARISONS
 from phrasewright.jobs.checks.findings import Finding
-from phrasewright.jobs.sync.plan.new_terms import lacking_term
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, is_outdated
 from phrasewright.jobs.sync.reporting.outcomes import finding_for
 from phrasewright.language.address import address_of
 from phrasewright.language.table import rules_of
+from phrasewright.quality import profiles
+from phrasewright.quality.profiles import Profile
+from phrasewright.quality.wording import message_of
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.segments import Formality
 
@@ -36,13 +38,12 @@ def warnings(
     plans: Sequence[FilePlan], to: str, glossaries: list[Glossary], formality: Formality | None
 ) -> Iterator[Finding]:
     texts = list(_current_texts(plans))
-    has_terms = any(glossaries)
     for each in texts:
-        for kind, compare in COMPARISONS.items():
-            if message := compare(each.source, each.text, to):
-                yield each.finding(kind, message)
-        if has_terms and (term := lacking_term(each.source, each.text, each.plan.pair.purpose, glossaries)):
-            yield each.finding("term", f"it lacks the term {term!r}")
+        context = context_with_terms(each.source, each.plan.pair.purpose, glossaries)
+        found = profiles.warnings(Profile.CHECK, analysis_of(each.source), analysis_of(each.source, each.text), context)
+        # One of each name is enough, and it is the first.
+        for name, finding in reversed({it.kind.name: it for it in reversed(list(found))}.items()):
+            yield each.finding(name, message_of(finding))
     if rules_of(to).formal:
         yield from _other_address(texts, to, formality)
     yield from _translated_two_ways(texts)

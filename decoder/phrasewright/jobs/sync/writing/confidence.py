@@ -113,8 +113,8 @@ def _submit(submit: Submit, weights: Sequence[float], segment: Segment) -> Futur
 def _judged(source: str, translation: Translation, weights: Sequence[float]) -> Translation:
     if translation.is_drafted:
         return translation
-    if any("cannot read" in warning for warning in translation.warnings):
-        return replace(translation, confidence=0.0)
+    if translation.confidence is not None:
+        return translation  # a check has shown it to be wrong
     if weights:
         return replace(translation, confidence=confidence(_evidence(source, translation), weights))
     # The end of the text counts as one more word.

@@ -18,10 +18,10 @@ from phrasewright.jobs.sync.plan.operations import (
     is_outdated,
 )
 from phrasewright.jobs.sync.reading.authors import Text, record_for
-from phrasewright.jobs.sync.record.digests import gist
 from phrasewright.jobs.sync.record.records import Record
 from phrasewright.jobs.wording.labels import quoted_in
 from phrasewright.jobs.work import Policy, Work
+from phrasewright.text.spelling import gist
 from phrasewright_client.segments import Hint, Segment, Translation
 
 
@@ -71,8 +71,7 @@ class PlanWork(Work):
         may_guess = self._policy.min_confidence is None and self._is_first_try(index)
         if may_guess and (match := self._own.find(self.units[index])):
             # The same words under another key may mean something else, so it is a guess, to be reviewed.
-            note = "a person translated the same source so, under another key"
-            return Target(match.text, translation=Translation(match.text, 0, (), (note,), confidence=0))
+            return Target(match.text, translation=Translation(match.text, 0, (), (), confidence=0))
         return None
 
     def requests(self) -> Iterator[tuple[int, Segment]]:
@@ -103,9 +102,6 @@ class PlanWork(Work):
     def copied_expressions(self) -> dict[str, int]:
         placed = {key for key, each in self.plan.operations.items() if isinstance(each, Place)}
         return {key: line for key, line in self.document.expressions.items() if key in placed}
-
-    def warnings(self) -> Iterator[tuple[int, str]]:
-        return ((line, warning) for line, warning in super().warnings() if not warning.endswith("under another key"))
 
 
 def settle(work: PlanWork, marks_for_review: bool) -> None:
@@ -147,7 +143,7 @@ def _settled(plan: FilePlan, operation: Translate, lacking: set[str]) -> Operati
         translation = outcome.translation
         record = Record("", "", "machine")
         if translation:
-            is_searched = bool(translation.alignment) and translation.confidence is None and not translation.is_drafted
+            is_searched = bool(translation.alignment) and not translation.confidence and not translation.is_drafted
             record = record._replace(
                 confidence=translation.confidence, is_draft=translation.is_drafted, is_searched=is_searched
             )

@@ -3,7 +3,9 @@
 import pytest
 
 from phrasewright import Link, Translation
-from phrasewright.evaluation.reasons import reasons
+from phrasewright.files.formats.document import Unit
+from phrasewright.jobs.review.reasons import reasons
+from phrasewright_client.segments import Segment
 
 
 def aligned(source, *pairs):
@@ -29,4 +31,4 @@ def aligned(source, *pairs):
     ],
 )
 def test_each_kind(source, pairs, kinds):
-    assert [each.kind for each in reasons(source, aligned(source, *pairs), ("en", "de"))] == kinds
+    assert [each.kind for each in reasons(Unit(Segment(source), 0), aligned(source, *pairs), ("en", "de"))] == kinds
