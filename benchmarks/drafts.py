@@ -12,8 +12,8 @@ from phrasewright import Segment, Translation, Translator
 from phrasewright.evaluation.constraints import placeholders_kept, tag_placement, tags_intact, without_tags
 
 
-def translated(translator: Translator, segments: list[Segment]) -> list[Translation]:
-    results = translator.translate_many(segments, to="de")
+def translated(translator: Translator, segments: list[Segment], to: str = "de") -> list[Translation]:
+    results = translator.translate_many(segments, to=to)
     return [each if isinstance(each, Translation) else Translation("", 0, (), ()) for each in results]
 
 

@@ -39,6 +39,7 @@ def private_cache(tmp_path_factory):
     """Bundles are built by the code under test, never taken from the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PHRASEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PHRASEWRIGHT_NO_JUDGE", "1")  # the fixture `with_judge` turns it on
         patch.setenv("PHRASEWRIGHT_GLOSSARY_STORE", str(tmp_path_factory.mktemp("store")))
         yield
 
@@ -66,6 +67,11 @@ def tiny_bundle(tiny_checkpoint, tmp_path_factory):
 @pytest.fixture(scope="session")
 def default_bundle(private_cache):
     return resolve_model(DEFAULT_MODEL)
+
+
+@pytest.fixture
+def with_judge(private_cache, monkeypatch):
+    monkeypatch.delenv("PHRASEWRIGHT_NO_JUDGE")
 
 
 @pytest.fixture(scope="session")

@@ -27,17 +27,20 @@ class Endpoint:
         self.answer = lambda text, before: text
         self.asked = []
         self.keys = []
+        self.bodies = []
+        self.intercept = lambda body: None  # may give a Raw reply before the text is looked at
         endpoint = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                whole = "\n".join(message["content"] for message in body["messages"])
+                endpoint.bodies.append(body)
+                whole = body.get("prompt") or "\n".join(str(message["content"]) for message in body["messages"])
                 before, _, rest = whole.partition("\nTranslate this into ")
                 text = rest.partition(":\n")[2]
                 endpoint.asked.append((text, before))
                 endpoint.keys.append(self.headers["Authorization"])
-                reply = endpoint.answer(text, before)
+                reply = endpoint.intercept(body) or endpoint.answer(text, before)
                 reply = reply if isinstance(reply, Raw) else completion(reply)
                 self.send_response(reply.status)
                 for name, value in (reply.headers | {"Content-Length": len(reply.body)}).items():

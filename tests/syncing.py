@@ -20,7 +20,7 @@ def shouting_project(tmp_path, monkeypatch):
     """What goes to the translator, with its formality. A text with "vague" in it gets little confidence."""
     sent = []
 
-    def route(self, to, is_one_of_several, formality):
+    def route(self, to, is_one_of_several, formality, model=None):
         def submit(segment):
             sent.append((segment, formality))
             future, result = Future(), shout(segment, to)

@@ -49,6 +49,7 @@ class Segment:
     neighbours: Sequence[str] = ()
     max_length: int = 0
     hints: Sequence[Hint] = ()
+    examples: Sequence[tuple[str, str]] = ()  # sources and translations for a language model; not sent over gRPC
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,13 @@ class Translation:
     warnings: tuple[str, ...]
     plan: str = ""  # if it was planned: each sentence's codes, such as "3-1"
     alternatives: tuple["Translation", ...] = ()  # if plans were asked for: best first, so beginning with this one
-    confidence: float | None = None  # the chance that it is close to a professional's, if the model is calibrated
+    confidence: float | None = None  # from 0 to 1, by the default model or by the judge
     draft: DraftOutcome = ""  # "unavailable" if the endpoint gave none
     draft_reason: str = ""  # why it was not kept
     draft_tokens: int = 0  # that the endpoint counted
 
     @property
     def is_drafted(self) -> bool:
-        """Then it has no confidence."""
         return self.draft in ("kept", "repaired")
 
 

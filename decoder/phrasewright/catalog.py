@@ -3,6 +3,7 @@
 import tomllib
 from fnmatch import fnmatchcase
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,14 +63,45 @@ def default_choice(source: str | None, target: str) -> Choice:
         return choice
     if first == "en" and second in _facts()["poor_targets"].split():
         raise PoorModelError(
-            f"there is no default model for {language_name(second)}, since {_M2M} is known to translate it very "
-            "badly; name a model with --model, or use a language model with --draft-url and --draft-only"
+            f"there is no default model for {language_name(second)}, since the small open ones translate it very "
+            'badly; install the extra with `pip install ".[llama]"`, name a model with --model, or use an endpoint '
+            "with --draft-url and --draft-only"
         )
     if first == "en" and _is_in_m2m(second) and second not in _facts()["opus_targets"].split():
         return Choice(_M2M)
     if second == "en" and _is_in_m2m(first) and first not in _facts()["opus_sources"].split():
         return Choice(_M2M)
     return Choice(f"Helsinki-NLP/opus-mt-{_NAMES_IN_OPUS.get(first, first)}-{_NAMES_IN_OPUS.get(second, second)}")
+
+
+def can_run_gguf() -> bool:
+    return find_spec("xllamacpp") is not None
+
+
+def language_model_for(source: str | None, target: str) -> str:
+    """Return the open language model for translation, if it has both languages."""
+    languages = base_language(source or "en"), base_language(target)
+    facts = _facts()["language_model"]
+    return (
+        str(facts["name"]) if languages[0] != languages[1] and set(languages) <= set(facts["languages"].split()) else ""
+    )
+
+
+def default_language_model(source: str | None, target: str) -> str:
+    """Return that model where it can run, and where there is no other model or only a poor one."""
+    name = language_model_for(source, target)
+    if not name or not can_run_gguf():
+        return ""
+    try:
+        choice = default_choice(source, target)
+    except PoorModelError:
+        return name
+    # OPUS-MT has a model for few of the pairs without English, or of the languages that its list leaves out.
+    languages = {base_language(source or "en"), base_language(target)}
+    is_known = listed_choice(source, target) or "en" not in languages or base_language(target) == "en"
+    is_known = is_known or base_language(target) in _facts()["opus_targets"].split()
+    is_weak = choice.model == _M2M or base_language(target) in _facts()["weak_targets"].split()
+    return name if is_weak or not is_known else ""
 
 
 def listed_choice(source: str | None, target: str) -> Choice | None:

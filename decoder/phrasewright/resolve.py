@@ -49,6 +49,31 @@ class OpenModels:
         )
 
 
+def resolve_judge(destination: Path | None = None) -> Path:
+    """Return the judge's folder, which is built on first use. PHRASEWRIGHT_JUDGE names one that was exported."""
+    from phrasewright_export.shipped import EXPORTER_VERSION, JUDGE_FILE
+
+    if destination is None and (exported := os.environ.get("PHRASEWRIGHT_JUDGE")):
+        return Path(exported)
+    name = f"judge-int8-v{EXPORTER_VERSION}-{file_sha256(JUDGE_FILE)[:12]}"
+
+    def build() -> None:
+        from phrasewright_export.judge.building import build_judge
+        from phrasewright_export.judge.difference import Difference
+
+        build_judge(folder, Difference.load(JUDGE_FILE), name)
+
+    folder = destination or cache_folder() / name
+    try:
+        if destination:
+            build()
+        else:
+            build_once(folder, build)
+    except OSError as error:
+        raise ModelError(f"cannot build {folder}: {error}") from error
+    return folder
+
+
 def checkpoint_of(model: str) -> str:
     """For a bundle, where it was exported from; for a training run, its checkpoint."""
     if (Path(model) / "checkpoint" / "config.json").exists():

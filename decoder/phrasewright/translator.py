@@ -2,22 +2,21 @@
 
 import os
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from typing import Self
 
 from phrasewright.catalog import DEFAULT_MODEL
-from phrasewright.drafting.opening import open_drafter
-from phrasewright.drafting.settings import DEFAULT_BELOW, DraftSettings
+from phrasewright.drafting.local_model import is_local_language_model
+from phrasewright.drafting.settings import DEFAULT_BELOW, ENDPOINT, Address, DraftSettings, is_judge_off
 from phrasewright.engine.choice import Device, default_precision, open_engine
 from phrasewright.errors import InputError
-from phrasewright.language.codes import likely_source
 from phrasewright.resolve import OpenModels
+from phrasewright.routing import Router
 from phrasewright.running.models.loaded import DEFAULT_MEGABYTES, LoadedModels
 from phrasewright.running.models.pipeline import Pipeline, outcome
-from phrasewright.running.models.router import find_route
 from phrasewright.running.repeats import READ_AHEAD, Submit, once_each
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import DEFAULT_BEAM, Request
@@ -33,7 +32,8 @@ class Translator:
     of your own, and `identifiers=False` lets the model translate names such as `snake_case` and `CamelCase`.
 
     With `draft_url` and `draft_model`, segments with less confidence than `draft_below` are sent to that
-    OpenAI-compatible endpoint for a draft. With `draft_only`, all are, and no model is loaded.
+    OpenAI-compatible endpoint for a draft. With `draft_only`, all are, and no translation model is loaded.
+    `model` may also be a GGUF file. The judge checks the meaning of drafts, unless `judge` is False.
     """
 
     def __init__(
@@ -51,24 +51,28 @@ class Translator:
         draft_below: float = DEFAULT_BELOW,
         draft_only: bool = False,
         draft_instructions: str = "",
+        draft_prompt: str = "",
+        draft_parameters: Mapping[str, object] | None = None,
+        judge: bool = True,
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
-        if not draft_url and (draft_only or draft_model):
+        if draft_model and not draft_url:
             raise InputError("drafts need draft_url")
         key = os.environ.get("PHRASEWRIGHT_DRAFT_KEY", "").strip() if draft_key is None else draft_key
-        drafts = None
-        if draft_url:
-            drafts = DraftSettings(draft_url, draft_model, key, draft_below, draft_only, None, draft_instructions)
+        endpoint = Address(draft_url, draft_model, key) if draft_url else None
+        choices = draft_instructions, draft_prompt, draft_parameters or {}, judge and not is_judge_off()
+        drafts = DraftSettings(endpoint, draft_below, draft_only, None, *choices)
         engine = partial(open_engine, device=device, triton=triton)
         self._models = OpenModels(default_precision(device, triton))
         self._named = None if model is None else os.fspath(model)
-        self._bundles = [] if draft_only else [self._models.named(self._named or DEFAULT_MODEL)]
+        has_no_bundle = draft_only or self._named == ENDPOINT or is_local_language_model(self._named or "")
+        self._bundles = [] if has_no_bundle else [self._models.named(self._named or DEFAULT_MODEL)]
         self._loaded = LoadedModels(
             DEFAULT_MEGABYTES, lambda each: Pipeline(each, engine, threads, identifiers, patterns)
         )
         self._loaded.pipelines(self._bundles)
-        self._drafter = open_drafter(drafts, identifiers, patterns)
+        self._router = Router(self._loaded, drafts, identifiers, patterns, triton)
 
     @property
     def languages(self) -> list[tuple[str, str]]:
@@ -163,14 +167,8 @@ class Translator:
         return self._loaded.pipelines(self._bundles)[0]
 
     def _submitting(self, request: Request, glossary: Glossary | None, caller: Hashable) -> Submit:
-        if self._drafter and not self._bundles:
-            return partial(self._drafter.submit, None, request, glossary=glossary, caller=caller)
-        stops = find_route(self._models, replace(request, model=self._named))
-        own = partial(self._loaded.submit, stops, glossary=glossary, caller=caller)
-        if self._drafter is None:
-            return own
-        source = request.source or likely_source(stops[0].bundle.manifest.pairs, request.to)
-        return partial(self._drafter.submit, own, replace(request, source=source), glossary=glossary, caller=caller)
+        way = self._router.way(self._models, replace(request, model=self._named))
+        return lambda segment: way.submit(segment, glossary, caller)
 
     def check(self) -> None:
         """Raise UnavailableError if Triton is down, and ModelError if it does not hold this bundle."""
@@ -179,8 +177,7 @@ class Translator:
 
     def close(self) -> None:
         """Stop the workers. Unfinished translations are cancelled."""
-        if self._drafter:
-            self._drafter.close()
+        self._router.close()
         self._loaded.close()
 
     def __enter__(self) -> Self:

@@ -12,6 +12,7 @@ EXPORTER_VERSION = 4
 
 UPDATE_SUFFIX = ".update.safetensors"
 FOLDER = Path(str(resources.files("phrasewright_export.calibrations")))
+JUDGE_FILE = FOLDER / "judge.safetensors"
 
 
 def update_file(model: str) -> Path | None:

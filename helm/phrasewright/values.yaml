@@ -115,7 +115,11 @@ drafts:
   model: ""
   keySecret: ""  # a Secret with the entry `key`
   below: 0.5
-  only: false  # no local model; needs `engine: embedded`
+  only: false  # no translation model; needs `engine: embedded`
+
+# The judge checks a draft's meaning, and gives a confidence where the model has none. A pod fetches it from the hub when it
+# starts, and each process needs 384Mi more. With `auto`, it is on if drafts.url is set. The other values are true and false.
+judge: auto
 
 disruptionBudget:
   enabled: true

@@ -94,7 +94,7 @@ def test_retries_are_bounded_and_obey_retry_after(endpoint):
     endpoint.answer = busy
     with pytest.raises(InputError, match="429"):
         alone(endpoint, "Close the window")
-    assert len(times) == 3 and times[1] - times[0] >= 1
+    assert len(times) == 8 and times[1] - times[0] >= 1
 
 
 @pytest.mark.parametrize(

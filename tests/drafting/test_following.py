@@ -2,7 +2,7 @@
 
 import pytest
 
-from phrasewright import Segment, Translator
+from phrasewright import Segment
 
 
 def drafted(translator, text, draft, to="de", **fields):
@@ -73,7 +73,6 @@ def test_a_draft_brings_no_tag_of_its_own(translator):
         ("The window has been closed.", "echo"),
         ("La ventana ha sido cerrada.", "not in German"),
         ("Окно было закрыто.", "not in German"),
-        ("Bitte geben Sie Ihr Passwort ein.", "does not seem to translate"),
     ],
 )
 def test_what_is_no_translation_is_dropped(translator, draft, reason):
@@ -81,8 +80,3 @@ def test_what_is_no_translation_is_dropped(translator, draft, reason):
     result = drafted(translator, "The window has been closed.", draft)
     assert (result.text, result.draft) == (own.text, "dropped") and reason in result.draft_reason
     assert result.confidence is not None
-
-
-def test_a_model_whose_limit_was_not_measured_has_no_veto(tiny_bundle):
-    with Translator(tiny_bundle.folder) as weak:
-        assert drafted(weak, "the door is open", "die Tür steht offen").draft == "kept"

@@ -2,17 +2,21 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm import tqdm
 
 from phrasewright.alignment.aligner import align
+from phrasewright.catalog import is_own_pair
 from phrasewright.cli.arguments import add_languages, add_model, chosen_model
 from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import split_words, text_lines
+from phrasewright.judge.links import links_between_words
 from phrasewright.resolve import resolve_model
+from phrasewright.routing import open_judge
 from phrasewright.text.direction import Directions
 
 log = logging.getLogger("phrasewright")
@@ -31,12 +35,20 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(
             f"{arguments.source_file} has {len(sources)} lines, but {arguments.target_file} has {len(targets)}"
         )
-    with chosen_model(arguments) as model:
-        bundle = resolve_model(model)
-    direction = Directions(bundle).get(arguments.source, arguments.to)
-    pairs = ((split_words(source), split_words(target)) for source, target in zip(sources, targets, strict=True))
+    pairs = [(split_words(source), split_words(target)) for source, target in zip(sources, targets, strict=True)]
     errors: list[str] = []
-    all_links = align(EmbeddedEngine(bundle, usable_cores()), direction, pairs, too_long=errors.append)
+    if arguments.model or is_own_pair(arguments.source, arguments.to):
+        with chosen_model(arguments) as model:
+            bundle = resolve_model(model)
+        direction = Directions(bundle).get(arguments.source, arguments.to)
+        all_links: Iterable[Iterable[tuple[int, int]]]
+        all_links = align(EmbeddedEngine(bundle, usable_cores()), direction, pairs, too_long=errors.append)
+    else:
+        judge = open_judge(threads=usable_cores())
+        languages = arguments.source or "en", arguments.to
+        if unknown := [language for language in languages if not judge.knows(language)]:
+            raise InputError(f"the judge does not know the language {unknown[0]!r}; name a model with --model")
+        all_links = links_between_words(judge, pairs, languages)
     for links in tqdm(all_links, total=len(sources), unit=" lines", disable=None, leave=False):
         print(" ".join(f"{source}-{target}" for source, target in links))
     for error in errors:

@@ -19,7 +19,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME_OR_FOLDER",
-        help=f"a hub name, a checkpoint's folder or a bundle (default: {DEFAULT_MODEL}, OPUS-MT for other pairs)",
+        help="a hub name, a checkpoint's folder, a bundle or a GGUF file (default: as `models --to` shows)",
     )
 
 

@@ -74,8 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
         for to, error in failures.items():
             job.report.error(arguments.inputs, to, f"{to}: {error}")
         job.run()
-        if connection.drafter:
-            job.report.drafts.update(connection.drafter.counts)
+        job.report.drafts.update(+connection.router.counts)
     sys.stdout.buffer.write(job.report.render())
     if arguments.report:
         with open_output(arguments.report) as file:

@@ -9,7 +9,8 @@ from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.cli.arguments import add_precision
 from phrasewright.errors import InputError
-from phrasewright.resolve import baked_bundle, checkpoint_of, resolve_model
+from phrasewright.files.output import check_new_folder
+from phrasewright.resolve import baked_bundle, checkpoint_of, resolve_judge, resolve_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_precision(parser)
     parser.set_defaults(precision=None)  # a bundle is then only verified
     parser.add_argument("--calibration", type=Path, metavar="FILE", help="the calibration.json of an earlier bundle")
+    parser.add_argument("--judge", action="store_true", help="export the judge, and no translation model")
     parser.add_argument("--skip-existing", action="store_true", help="do nothing if -o holds a whole bundle")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.judge:
+        if arguments.output:
+            check_new_folder(arguments.output)
+        print(resolve_judge(arguments.output))
+        return 0
     if arguments.output is None:
         if arguments.calibration:
             raise InputError("--calibration needs -o: the cache holds only bundles with their usual calibration")

@@ -6,10 +6,21 @@ import shutil
 from pathlib import Path
 
 from phrasewright.cache import cache_folder
-from phrasewright.catalog import Listing, PoorModelError, default_choice, listing, other_models, score_source
+from phrasewright.catalog import (
+    Listing,
+    PoorModelError,
+    can_run_gguf,
+    default_choice,
+    default_language_model,
+    language_model_for,
+    listing,
+    other_models,
+    score_source,
+)
 from phrasewright.language.codes import base_language
 from phrasewright.resolve import cached_bundle
 
+_SPEED = "a language model, which is far slower than the others without a GPU"
 _OURS = re.compile(r".+-(?:int8|float16|float32)-v\d+-[0-9a-f]{12}|checkpoints")
 
 
@@ -38,6 +49,10 @@ def _list_pair(source: str, to: str) -> None:
     if "en" not in (base_language(source), base_language(to)):
         legs = [(source, to, "default, if it exists"), (source, "en", "or into English"), ("en", to, "and on")]
     named = set()
+    language_model = language_model_for(source, to)
+    if default_language_model(source, to):
+        legs = []
+        _print(listing(language_model), ["default", _SPEED])
     has_score = False
     for first, second, role in legs:
         try:
@@ -55,6 +70,8 @@ def _list_pair(source: str, to: str) -> None:
             has_score = True
         _print(listing(choice.model), notes)
         named.add(choice.model)
+    if language_model and legs:
+        _print(listing(language_model), [_SPEED] if can_run_gguf() else [_SPEED, 'needs `pip install ".[llama]"`'])
     for model in other_models(source, to):
         if model.name not in named:
             _print(model, [])

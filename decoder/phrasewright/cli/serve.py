@@ -15,6 +15,7 @@ from phrasewright.catalog import DEFAULT_MODEL, M2M_LANGUAGES, default_model
 from phrasewright.cli.arguments import add_engine, add_model_bound, add_placeholders, address, positive
 from phrasewright.cli.drafts import add_draft_arguments, draft_settings
 from phrasewright.cli.environment import take_defaults_from_environment
+from phrasewright.drafting.local_model import LocalModel, is_local_language_model
 from phrasewright.engine.choice import default_precision, usable_cores
 from phrasewright.errors import InputError
 from phrasewright.language.codes import base_language, likely_source
@@ -121,9 +122,13 @@ def run(arguments: argparse.Namespace) -> int:
     tracer = start_tracing() if arguments.traces else Tracer()
     access = Access(arguments.token_file, arguments.team_file)
     drafts = draft_settings(arguments)
-    bundles = {} if arguments.draft_only else _bundles(arguments)
+    named = [_split_name(each) for each in arguments.model or []]
+    in_gguf = {name or Path(model).stem: model for name, model in named if is_local_language_model(model)}
+    others = [(name, model) for name, model in named if not is_local_language_model(model)]
+    has_no_bundle = arguments.draft_only or (in_gguf and not others and not arguments.to)
+    bundles = {} if has_no_bundle else _bundles(arguments, others)
     languages = [pair for bundle in bundles.values() for pair in bundle.manifest.pairs]
-    if arguments.draft_only:
+    if has_no_bundle:
         # Any language is taken. These are the ones that are listed, and that glossaries are loaded for.
         languages = [(source or "en", to) for source, to in _pairs(arguments)] or [
             ("en", to) for to in M2M_LANGUAGES if to != "en"
@@ -136,6 +141,8 @@ def run(arguments: argparse.Namespace) -> int:
     given = [(name, Path(place)) for name, place in map(_split_name, arguments.glossary or [])]
     glossaries = NamedGlossaries(given, likely_source(languages), sorted({target for _, target in languages}), defaults)
     glossaries.load()
+    # Each is loaded once, here, and all search processes ask it. It ends with this process.
+    local = {name: LocalModel(model, drafts.prompt) for name, model in in_gguf.items()}
     config = ServiceConfig(
         listen=arguments.listen,
         http=arguments.http,
@@ -158,6 +165,7 @@ def run(arguments: argparse.Namespace) -> int:
             patterns=arguments.pattern or [],
             megabytes=arguments.max_model_megabytes,
             drafts=drafts,
+            local={name: (model.address, model.identity) for name, model in local.items()},
         ),
         processes=arguments.processes or min(usable_cores(), 4),
         queue_places=arguments.max_queue,
@@ -181,10 +189,10 @@ def _pairs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
     return [pair.rpartition(":")[::2] for each in arguments.to or [] for pair in each.replace(",", " ").split()]
 
 
-def _bundles(arguments: argparse.Namespace) -> dict[str, Bundle]:
+def _bundles(arguments: argparse.Namespace, named: list[tuple[str | None, str]]) -> dict[str, Bundle]:
     bundles: dict[str, Bundle] = {}
-    models = [*(arguments.model or []), *dict.fromkeys(default_model(source, to) for source, to in _pairs(arguments))]
-    for name, model in map(_split_name, models or [DEFAULT_MODEL]):
+    defaults = dict.fromkeys(default_model(source, to) for source, to in _pairs(arguments))
+    for name, model in [*named, *((None, each) for each in defaults)] or [(None, DEFAULT_MODEL)]:
         bundle = resolve_model(model, default_precision(arguments.device, arguments.triton))
         name = name or bundle.manifest.name
         if name in bundles:

@@ -52,7 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     root = Path.cwd()
     config = read_config(root)
-    arguments.model = arguments.model or config.model
     arguments.source = config.source
     arguments.glossary = config.glossary
     arguments.instructions = config.instructions
@@ -69,9 +68,10 @@ def run(arguments: argparse.Namespace) -> int:
     report = Report(say)
     if arguments.dry_run:
         waiting = Project(root, config, _options(arguments), report).check()
-        if drafts := draft_settings(arguments):
+        drafts = draft_settings(arguments)
+        if drafts.endpoint:
             most = waiting if drafts.most is None else min(waiting, drafts.most)
-            print(f"At most {most} strings would be sent to {drafts.model}.")
+            print(f"At most {most} strings would be sent to {drafts.endpoint.model}.")
     else:
         _sync(root, config, arguments, report)
     counts = +report.counts
@@ -94,11 +94,12 @@ def _options(arguments: argparse.Namespace) -> SyncOptions:
 
 def _sync(root: Path, config: Config, arguments: argparse.Namespace, report: Report) -> None:
     options = _options(arguments)
-    with alone_in(root), Connection(arguments, fits_confidence=True) as connection:
+    with alone_in(root), Connection(arguments) as connection:
         project = Project(root, config, options, report)
         if arguments.report:
             check_outputs([arguments.report], [*project.inputs(), *arguments.review])
-        project.sync(lambda to, formality: connection.route(to, len(config.targets) > 1, formality))
+        is_one_of_several = len(config.targets) > 1
+        project.sync(lambda to, formality: connection.route(to, is_one_of_several, formality, config.model_of(to)))
     if options.review:
         with open_output(arguments.report) as page:
             page.write(options.review.render())

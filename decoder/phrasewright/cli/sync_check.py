@@ -3,6 +3,9 @@
 import argparse
 from pathlib import Path
 
+from tqdm import tqdm
+
+from phrasewright.engine.choice import usable_cores
 from phrasewright.errors import InputError
 from phrasewright.files.output import check_outputs, open_output, real
 from phrasewright.jobs.checks import output
@@ -11,13 +14,16 @@ from phrasewright.jobs.checks.findings import Finding, Report
 from phrasewright.jobs.sync.project.boundary import repository_of
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.run import Project, SyncOptions
+from phrasewright.judge.sharing import warn_of_unknown
+from phrasewright.language.codes import is_pseudo
 
-_OWN_OPTIONS = ("all", "json", "sarif", "baseline", "write_baseline")
+_OWN_OPTIONS = ("all", "meaning", "json", "sarif", "baseline", "write_baseline")
 
 
 def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("with --check")
     group.add_argument("--all", action="store_true", help="list every finding, and not only the first of each kind")
+    group.add_argument("--meaning", action="store_true", help="load the judge, and list texts that say something else")
     group.add_argument("--json", action="store_true", help="print a line of JSON for each finding")
     group.add_argument("--sarif", type=Path, metavar="FILE", help="also write the findings as SARIF")
     group.add_argument("--baseline", type=Path, metavar="FILE", help="leave out the findings that it has")
@@ -38,6 +44,8 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
         check_outputs([arguments.sarif, arguments.write_baseline], project.inputs())
         check_outputs([arguments.sarif], [arguments.baseline])
     project.check()
+    if arguments.meaning:
+        heard += _doubts_about(project, arguments.triton)
     findings = list(config.judged(heard))
     new = new_ones(findings, known)
     if arguments.json:
@@ -54,6 +62,25 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
         _record(arguments.write_baseline, findings, set(config.targets) - set(project.languages()))
         return 0
     return int(any(finding.severity == "error" for finding in new))
+
+
+def _doubts_about(project: Project, triton: str | None) -> list[Finding]:
+    """Return the texts that seem to say something else than their sources, worst first."""
+    # These are slow to import, and a plain check does without them.
+    from phrasewright.jobs.sync.reporting.meaning import MeaningCheck
+    from phrasewright.routing import open_judge
+
+    judge = open_judge(triton, usable_cores())
+    check = MeaningCheck(judge)
+    doubts = []
+    for to in tqdm(
+        [to for to in project.languages() if not is_pseudo(to)], unit=" languages", disable=None, leave=False
+    ):
+        if judge.knows(to) and judge.knows(project.source):
+            doubts += [doubt for plan in project.quiet_plan(to).files for doubt in check.doubts(plan)]
+        else:
+            warn_of_unknown(project.source if judge.knows(to) else to)
+    return [doubt.finding for doubt in sorted(doubts, key=lambda doubt: -doubt.size)]
 
 
 def _record(path: Path, findings: list[Finding], unchecked: set[str]) -> None:

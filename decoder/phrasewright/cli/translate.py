@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> int:
     if (arguments.source or "").lower() == "auto":
         data = data or file.read(MAX_FILE_BYTES + 1)
         arguments.source, file = _detected(data, kind, arguments.to, name), io.BytesIO(data + file.read())
-    with Connection(arguments) as connection:
+    with Connection(arguments, wants_confidence=bool(review) or kind != "text") as connection:
         route = connection.route(arguments.to)
         memory = read_memories(arguments.memory, route.source, [route.to])[route.to]
         translating = _Translating(arguments, name, route, replace(policy_of(arguments), memory=memory), review)
@@ -168,7 +168,8 @@ class _Translating:
 
     def _written(self, line: Line, segment: Segment, translation: Translation, is_jsonl: bool) -> str:
         least = self._policy.min_confidence
-        is_doubtful = least is not None and not translation.is_drafted and (translation.confidence or 0) < least
+        is_unjudged = translation.is_drafted and translation.confidence is None
+        is_doubtful = least is not None and not is_unjudged and (translation.confidence or 0) < least
         if segment.text.strip():
             self._add_to_review(Unit(segment, line.number), translation)
         if is_jsonl:

@@ -1,6 +1,7 @@
 """The model protocol on ONNX Runtime, in this process, on the CPU."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,12 @@ from phrasewright.search.protocol import Batching, Floats, StepReply, StepReques
 def load_graph(
     bundle: Bundle, graph: str, threads: int = 1, provider: str = "CPUExecutionProvider", operators: str | None = None
 ) -> Any:
+    return open_session(bundle.folder / graph, threads, provider, operators)
+
+
+def open_session(
+    graph: Path, threads: int, provider: str = "CPUExecutionProvider", operators: str | None = None
+) -> Any:
     import onnxruntime  # slow to import, and a check needs no model
 
     options = onnxruntime.SessionOptions()
@@ -26,9 +33,9 @@ def load_graph(
     try:
         if operators:
             options.register_custom_ops_library(operators)
-        session = onnxruntime.InferenceSession(str(bundle.folder / graph), options, [provider], enable_fallback=0)
+        session = onnxruntime.InferenceSession(str(graph), options, [provider], enable_fallback=0)
     except Exception as error:  # ONNX Runtime's errors share no narrower base
-        raise ModelError(f"cannot load {bundle.folder / graph}: {' '.join(str(error).split())}") from error
+        raise ModelError(f"cannot load {graph}: {' '.join(str(error).split())}") from error
     # ONNX Runtime only warns when it cannot start a provider, and goes on with the CPU.
     if session.get_providers()[0] != provider:
         raise ModelError(f"{provider} did not start: it needs a GPU, its driver, CUDA and cuDNN; see docs/gpu.md")

@@ -20,8 +20,7 @@ class Route:
     notices: Sequence[str] = ()  # warnings that every translation has
     model: str = ""  # routes that share one can take turns without loading another
     has_drafts: bool = False  # so a string's key, note and neighbours count
-    has_confidence: bool = True
-    without_drafts: Submit | None = None  # to the model alone, unless a server would fetch drafts
+    align: Submit | None = None  # gives a sound draft back with its alignment, and asks no language model
 
     def with_glossary_first(self, segment: Segment) -> Segment:
         """A name that we have only found in the files yields to the glossary's entry for it."""
@@ -33,5 +32,6 @@ class Route:
     def key(self, segment: Segment) -> str:
         """Only the terms that could match count, so a changed glossary leaves other segments alone."""
         terms = self.glossary.terms_for(segment) if self.glossary else segment.terms
-        # A draft is not paid for again because a string beside it has changed.
-        return digest(json.dumps([self.identity, vars(segment) | {"terms": terms, "neighbours": ()}]).encode())
+        # A draft is not paid for again because a string beside it, or a similar one, has changed.
+        fields = {name: value for name, value in vars(segment).items() if name != "examples"}
+        return digest(json.dumps([self.identity, fields | {"terms": terms, "neighbours": ()}]).encode())

@@ -116,7 +116,11 @@ class Work:
         around = [*self.units[max(index - 1, 0) : index], *self.units[index + 1 : index + 2]]
         neighbours = [each.segment.text[:_LONGEST_NEIGHBOUR] for each in around if not each.is_constant]
         key = unit.key if self.document.root or self.document.is_bilingual else ""
-        return replace(segment, key=segment.key or key, note=segment.note or unit.note, neighbours=neighbours)
+        note = segment.note or unit.note
+        return replace(segment, key=segment.key or key, note=note, neighbours=neighbours, examples=self.examples(index))
+
+    def examples(self, index: int) -> list[Example]:
+        return self._policy.memory.examples(self.units[index]) if self._policy.memory else []
 
     def wants(self, index: int) -> bool:
         unit = self.units[index]
@@ -137,7 +141,7 @@ class Work:
             self.outcomes[index] = str(result)
         elif is_pseudo(self.document.purpose.to):
             self.outcomes[index] = Target(result.text, True, result)  # gettext would pass over a fuzzy one
-        elif result.is_drafted:
+        elif result.is_drafted and (least is None or result.confidence is None):
             self.outcomes[index] = Target(result.text, translation=result, is_doubtful=least is not None)
         elif least is not None and (result.confidence or 0) < least:
             self.doubtful[index] = result

@@ -8,14 +8,13 @@ from phrasewright.quality.prose import VALUE
 from phrasewright.text.edits import Span
 
 START, PADDING, END, _UNKNOWN = 0, 1, 2, 3
-MOST_TOKENS = 254
 
 _SPACE = "▁"
 
 
 class Tokens(NamedTuple):
-    ids: list[int]  # between START and END
-    spans: list[Span]  # of the others, in the prose
+    ids: list[int]
+    spans: list[Span]  # in the prose
 
 
 class Tokenizer:
@@ -23,14 +22,14 @@ class Tokenizer:
         self._pieces = SentencePieceProcessor(model_proto=model)
 
     def ids(self, prose: str) -> list[int]:
-        return _framed(self._pieces.encode(_folded(prose)))
+        """The model's numbers are one higher than SentencePiece's, whose 0 is the unknown piece."""
+        return [piece + 1 if piece else _UNKNOWN for piece in self._pieces.encode(_folded(prose))]
 
     def tokens(self, prose: str) -> Tokens:
         folded = _folded(prose)
-        numbers = self._pieces.encode(folded)[:MOST_TOKENS]
         spans = []
         position = 0
-        for piece in self._pieces.encode(folded, out_type=str)[:MOST_TOKENS]:
+        for piece in self._pieces.encode(folded, out_type=str):
             letters = piece.lstrip(_SPACE)
             while position < len(folded) and folded[position].isspace():
                 position += 1
@@ -38,14 +37,9 @@ class Tokenizer:
             start = max(folded.find(letters, position, position + len(letters) + 2), position)
             position = min(start + len(letters), len(folded))
             spans.append((start, position))
-        return Tokens(_framed(numbers), spans)
+        return Tokens(self.ids(prose), spans)
 
 
 def _folded(prose: str) -> str:
     """Title case would split a word into other tokens. Each character keeps its place."""
     return prose.replace("İ", "i").lower().replace(VALUE, "#")
-
-
-def _framed(pieces: list[int]) -> list[int]:
-    """The model's numbers are one higher than SentencePiece's, whose 0 is the unknown piece."""
-    return [START, *(piece + 1 if piece else _UNKNOWN for piece in pieces[:MOST_TOKENS]), END]

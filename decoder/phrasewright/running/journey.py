@@ -16,7 +16,7 @@ from phrasewright.quality.finding import Context
 from phrasewright.quality.profiles import MENDABLE
 from phrasewright.quality.wording import length_warnings, message_of
 from phrasewright.running import borrowing, pivot, retries
-from phrasewright.running.drafts import judging, respelling
+from phrasewright.running.drafts import respelling
 from phrasewright.running.passage import Passage, check_segment
 from phrasewright.running.plans import Candidates, read_plans, with_alternatives
 from phrasewright.running.searches import Journey, Search, together
@@ -32,8 +32,6 @@ _MOST_SHORT_ONES = 30
 
 
 class Model(Protocol):
-    judges_drafts: bool  # its limit for a draft's score has been measured
-
     def read(self, segment: Segment, request: Request, glossary: Glossary | None) -> Passage: ...
 
     def settings_for(self, request: Request, is_planned: bool) -> Settings: ...
@@ -62,17 +60,15 @@ def _last_leg(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[
     check_segment(segment)
     if not segment.draft.strip():
         return (yield from _following_its_example(segment, glossary, leg))
-    drafted, scores = yield from _following_its_draft(segment, glossary, leg)
-    repeats = _is_echo(segment, segment.draft)
-    if isinstance(drafted, Translation) and not repeats and (not leg.model.judges_drafts or judging.is_likely(scores)):
+    drafted = yield from _following_its_draft(segment, glossary, leg)
+    if isinstance(drafted, Translation) and not _is_echo(segment, segment.draft):
         return drafted
     own = yield from _following_its_example(segment, glossary, leg)
     if isinstance(drafted, str):
         return replace(own, draft="dropped", draft_reason=drafted)
-    if repeats and not _is_echo(segment, own.text):
+    # Two languages may share a word, but then the model copies it too.
+    if not _is_echo(segment, own.text):
         return replace(own, draft="dropped", draft_reason="it is an echo of the source")
-    if not repeats and judging.is_unrelated(scores, drafted.text, own.text):
-        return replace(own, draft="dropped", draft_reason="it does not seem to translate this source")
     return drafted
 
 
@@ -80,10 +76,8 @@ def _is_echo(segment: Segment, text: str) -> bool:
     return is_echo(*(analysed(each, syntax_named(""), "text") for each in (segment.text, text)))
 
 
-def _following_its_draft(
-    segment: Segment, glossary: Glossary | None, leg: Leg
-) -> Journey[tuple[Translation | str, list[float]]]:
-    """The draft, kept or repaired, or else why it cannot be used. Also the model's own scores for its tokens."""
+def _following_its_draft(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation | str]:
+    """Return the draft, kept or repaired, or else why it cannot be used."""
     draft = segment.draft
     request = replace(leg.request, options="model", plans=0, plan="")
     passage = leg.model.read(replace(segment, example="", plan=""), request, glossary)
@@ -91,13 +85,13 @@ def _following_its_draft(
     finding = next(original.refusals(draft), None)
     fault = message_of(finding) if finding else ""
     if finding and finding.kind not in MENDABLE:
-        return fault, []
+        return fault
     try:
         passage.follow(draft)
         followed = yield from _translated(passage, Leg(leg.model, request))
     except InputError as error:
         if fault:
-            return f"{fault}, and it cannot be repaired: {error}", []
+            return f"{fault}, and it cannot be repaired: {error}"
         followed = Translation("", 0, (), ())  # it is sound, so only its links are missing
     scores = [score for sentence in passage.sentences if sentence.result for score in sentence.result.draft_scores]
     if fault:
@@ -108,7 +102,7 @@ def _following_its_draft(
     else:
         result = replace(respelling.as_drafted(followed, draft), draft="kept")
     result = replace(result, score=sum(scores), confidence=None)
-    return replace(result, alternatives=(result,)) if leg.request.plans else result, scores
+    return replace(result, alternatives=(result,)) if leg.request.plans else result
 
 
 def _following_its_example(segment: Segment, glossary: Glossary | None, leg: Leg) -> Journey[Translation]:

@@ -15,7 +15,7 @@ READ_AHEAD = 2048
 # What repeats in localization is short, and these two bound the memory.
 REMEMBERED = 4096
 _LONGEST = 500
-_LISTS = ("terms", "stand_ins", "protected")
+_LISTS = ("terms", "stand_ins", "protected", "examples")
 
 
 def once_each(submit: Submit) -> Submit:

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from phrasewright.bundle import Bundle
@@ -15,6 +15,7 @@ from phrasewright.running.pivot import PIVOT
 from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
 from phrasewright.service.glossaries.store import MAX_NAME_BYTES, GlossaryStore
 from phrasewright.service.processes.messages import Routed
+from phrasewright.text.read.rough import blank_codes
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import wire
 from phrasewright_client.request import Request
@@ -31,8 +32,11 @@ class Offer:
         glossaries: NamedGlossaries,
         store: GlossaryStore,
         drafts: DraftSettings | None = None,
+        local: Collection[str] = (),
     ) -> None:
-        self._drafts = drafts
+        """`local` are the names of GGUF models, which take any language that no bundle has."""
+        self._drafts = drafts or DraftSettings()
+        self._local = list(local)
         self._bundles = bundles
         self._models = FixedModels(bundles)
         self._defaults = glossaries.defaults
@@ -58,16 +62,25 @@ class Offer:
             raise InputError(f"the call has {segments:,} segments; the limit is {wire.MAX_SEGMENTS:,}")
         if source.lower() == "auto":
             source = await self._detected(request.to, texts)
-        route = self._to_a_model(request, source) if self._bundles else self._to_drafts_alone(request, source)
+        route = self._routed(request, source)
         return await self.with_glossaries(route, team, [request.glossary] if request.glossary else [])
 
-    def _to_drafts_alone(self, request: Request, source: str) -> Routed:
-        assert self._drafts
+    def _routed(self, request: Request, source: str) -> Routed:
+        endpoint = self._drafts.endpoint
+        if request.model in self._local:
+            return self._to_drafts_alone(request, source, request.model)
+        if not self._bundles and not self._local:
+            return self._to_drafts_alone(request, source, endpoint.model if endpoint else "")
+        if self._local and not request.model and not self._models.for_pair(source or PIVOT, request.to):
+            return self._to_drafts_alone(request, source, self._local[0])
+        return self._to_a_model(request, source)
+
+    def _to_drafts_alone(self, request: Request, source: str, model: str) -> Routed:
         if bad := [code for code in (source or PIVOT, request.to) if not is_language_code(code)]:
             raise InputError(f"unknown language: {bad[0]!r} is not a code such as de or de-DE")
         listed = closest_variant(request.to, [target for _, target in self.languages])
         to = listed if listed and listed.lower() == request.to.lower() else request.to
-        return Routed(replace(request, model=self._drafts.model, source=source or PIVOT, to=to, glossary=None), "")
+        return Routed(replace(request, model=model, source=source or PIVOT, to=to, glossary=None), "")
 
     def _to_a_model(self, request: Request, source: str) -> Routed:
         *through, last = find_route(self._models, replace(request, source=source or None))
@@ -104,10 +117,10 @@ class Offer:
         sources = {base_language(source) for source, to in self.languages if base_language(to) == base_language(target)}
         if len(sources) < 2 or not texts:
             return ""
-        return (await asyncio.to_thread(detect, " ".join(texts), sources))[0]
+        return (await asyncio.to_thread(detect, blank_codes(" ".join(texts)), sources))[0]
 
     def check_pair(self, source: str, target: str) -> None:
-        if self._bundles:
+        if self._bundles and not self._local:
             find_route(self._models, Request(target, source))
 
     def has_formality(self, target: str, source: str | None = None) -> bool:
@@ -117,7 +130,7 @@ class Offer:
         return any("informal" in pair.controls for pair in next(filter(None, fitting), [])[:1])
 
     def can_plan(self, route: Routed) -> bool:
-        return bool(self._bundles) and (
+        return route.model in self._bundles and (
             self._bundles[route.model].planner(PIVOT if route.via else route.languages[0], route.languages[1])
             is not None
         )
@@ -133,9 +146,8 @@ class Offer:
             Model(name, tuple(each.manifest.pairs), each.manifest.fingerprint, each.manifest.tables)
             for name, each in self._bundles.items()
         )
-        drafts = (
-            hashlib.sha256(self._drafts.identity.encode()).hexdigest()[:16] if self._drafts and allows_drafts else ""
-        )
+        writers = [*self._local, *([self._drafts.endpoint.model] if self._drafts.endpoint and allows_drafts else [])]
+        drafts = hashlib.sha256(self._drafts.identity(" ".join(writers)).encode()).hexdigest()[:16] if writers else ""
         return Catalog(tuple(models), (*self.glossaries, *(each.id for each in stored)), revisions, drafts)
 
 

@@ -85,7 +85,9 @@ class Service:
             pool = Pool(config.worker, config.processes, self._metrics, self._changed.set)
             stack.callback(pool.close)
             await self._set_ready(False)
-            offer = Offer(config.bundles, config.glossaries, config.worker.store, config.worker.drafts)
+            offer = Offer(
+                config.bundles, config.glossaries, config.worker.store, config.worker.drafts, config.worker.local
+            )
             self._start_reloading(stack, offer, pool)
             dispatcher = Dispatcher(pool, self._metrics, config.queue_places)
             web = None

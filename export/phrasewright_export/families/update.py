@@ -27,6 +27,23 @@ _RARE_LETTER_SCORE = -14.0
 _NORMAL, _CONTROL = 1, 3
 
 
+def packed_difference(name: str, difference: Floats, step: float = _STEP) -> dict[str, NDArray[Any]]:
+    columns = np.sqrt(np.square(difference).mean(axis=0, keepdims=True)) + 1e-12
+    rows = step * np.sqrt(np.square(difference / columns).mean(axis=1, keepdims=True)) + 1e-12
+    levels = np.rint(difference / columns / rows).clip(-127, 127).astype(np.int8)
+    # Nothing repeats, so this only codes each level by its frequency.
+    filters = [{"id": lzma.FILTER_LZMA2, "lc": 0, "pb": 0, "dict_size": 4096}]
+    packed = np.frombuffer(lzma.compress(levels.tobytes(), filters=filters), np.uint8)
+    return {f"{name}.levels": packed, f"{name}.rows": rows, f"{name}.columns": columns}
+
+
+def unpacked_difference(name: str, tensors: dict[str, NDArray[Any]]) -> Floats:
+    rows, columns = tensors[f"{name}.rows"], tensors[f"{name}.columns"]
+    levels = np.frombuffer(lzma.decompress(tensors[f"{name}.levels"].tobytes()), np.int8)
+    difference: Floats = levels.reshape(rows.size, columns.size) * rows * columns
+    return difference
+
+
 def _piece(text: str, kind: int) -> bytes:
     """One more entry of a SentencePiece model, in protobuf's encoding. Its own classes need a newer protobuf."""
     spelled = text.encode()
@@ -73,13 +90,7 @@ class Update:
     def encode(cls, differences: dict[str, Floats], whole: dict[str, Floats], **fields: Any) -> "Update":
         tensors: dict[str, NDArray[Any]] = dict(whole)
         for name, difference in differences.items():
-            columns = np.sqrt(np.square(difference).mean(axis=0, keepdims=True)) + 1e-12
-            rows = _STEP * np.sqrt(np.square(difference / columns).mean(axis=1, keepdims=True)) + 1e-12
-            levels = np.rint(difference / columns / rows).clip(-127, 127).astype(np.int8)
-            # Nothing repeats, so this only codes each level by its frequency.
-            filters = [{"id": lzma.FILTER_LZMA2, "lc": 0, "pb": 0, "dict_size": 4096}]
-            packed = np.frombuffer(lzma.compress(levels.tobytes(), filters=filters), np.uint8)
-            tensors |= {f"{name}.levels": packed, f"{name}.rows": rows, f"{name}.columns": columns}
+            tensors |= packed_difference(name, difference)
         return cls(tensors=tensors, **fields)
 
     def save(self, path: Path) -> None:
@@ -108,9 +119,8 @@ class Update:
     def merged_into(self, base: dict[str, Floats]) -> dict[str, Floats]:
         merged = {name: self.tensors.get(name, tensor) for name, tensor in base.items()}
         for name, tensor in base.items():
-            if (packed := self.tensors.get(f"{name}.levels")) is not None:
-                levels = np.frombuffer(lzma.decompress(packed.tobytes()), np.int8).reshape(tensor.shape)
-                merged[name] = tensor + levels * self.tensors[f"{name}.rows"] * self.tensors[f"{name}.columns"]
+            if f"{name}.levels" in self.tensors:
+                merged[name] = tensor + unpacked_difference(name, self.tensors)
         merged["shared.weight"] = merged["shared.weight"].copy()
         merged["shared.weight"][self.additions.tokens] = self.tensors[NEW_ROWS]
         return merged

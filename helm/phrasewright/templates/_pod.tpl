@@ -41,6 +41,11 @@ tolerations: {{ toJson $tolerations }}
 resources: {{ toJson $resources }}
 {{- end }}
 
+{{/* It is empty if the pods go without the judge. */}}
+{{- define "phrasewright.judge" -}}
+{{- if or (eq (toString .Values.judge) "true") (and (ne (toString .Values.judge) "false") .Values.drafts.url) }}on{{ end }}
+{{- end }}
+
 {{- define "phrasewright.environment" -}}
 - {name: HOME, value: /tmp}
 - {name: HF_HOME, value: /tmp/hub}
@@ -86,6 +91,17 @@ resources: {{ toJson $resources }}
   terminationMessagePolicy: FallbackToLogsOnError
   volumeMounts: {{- include "phrasewright.modelMounts" $.root | nindent 4 }}
 {{- end }}
+{{- end }}
+{{- if include "phrasewright.judge" .root }}
+- name: fetch-the-judge
+  {{- include "phrasewright.image" .root | nindent 2 }}
+  command: [phrasewright, export]
+  args: [--judge]
+  env: {{- include "phrasewright.environment" .root | nindent 4 }}
+  resources: {{ toJson $values.export.resources }}
+  securityContext: {{ toJson $values.securityContext }}
+  terminationMessagePolicy: FallbackToLogsOnError
+  volumeMounts: {{- include "phrasewright.modelMounts" .root | nindent 4 }}
 {{- end }}
 {{- if eq $values.engine "triton" }}
 # A sidecar: it is ready before the decoder starts, is stopped only once the decoder has ended, and lets a job finish.
@@ -146,6 +162,9 @@ resources: {{ toJson $resources }}
 {{- if not .Values.decoder.identifiers }}
 - --no-identifiers
 {{- end }}
+{{- if not (include "phrasewright.judge" .) }}
+- --no-judge
+{{- end }}
 {{- with .Values.drafts }}
 {{- if .url }}
 {{- include "phrasewright.literal" (list (printf "--draft-url=%s" .url) (printf "--draft-model=%s" .model)) }}
@@ -165,6 +184,9 @@ resources: {{ toJson $resources }}
 {{ include "phrasewright.image" . }}
 {{- $resources := deepCopy .Values.decoder.resources }}
 {{- $megabytes := add 512 (mul 384 .Values.decoder.processes .Values.decoder.threads) }}
+{{- if include "phrasewright.judge" . }}
+{{- $megabytes = add $megabytes (mul 384 .Values.decoder.processes) }}
+{{- end }}
 {{- $requests := $resources.requests | default dict }}
 {{- $limits := $resources.limits | default dict }}
 {{- if not (or $requests.memory $limits.memory) }}

@@ -11,7 +11,7 @@ spec:
     matchLabels: {{- include "phrasewright.selector" . | nindent 6 }}
     matchExpressions: [{key: app.kubernetes.io/component, operator: In, values: [server, job]}]
   # Unless a model comes from the hub, or drafts from an endpoint, the pods may open no connection at all.
-  policyTypes: [Ingress{{ if not (or $needsHub .Values.drafts.url) }}, Egress{{ end }}]
+  policyTypes: [Ingress{{ if not (or $needsHub .Values.drafts.url (include "phrasewright.judge" .)) }}, Egress{{ end }}]
   ingress:
     - ports: [{port: 50051}, {port: 8080}]
       from:

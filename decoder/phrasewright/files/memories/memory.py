@@ -29,6 +29,7 @@ _OPENING, _CLOSING = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
 _LEAST_SIMILARITY = 0.8
 _MOST_CANDIDATES = 500
 _MOST_SIMILAR = 6
+_MOST_EXAMPLES = 5
 _FOR_EACH_WORD = 5
 
 Rank = tuple[float, ...]  # the lowest goes first
@@ -171,6 +172,10 @@ class Memory:
         if unit.segment.markup == "text":
             return Example(*texts)
         return Example(*(html.escape(text, quote=False) for text in texts))
+
+    def examples(self, unit: Unit) -> list[Example]:
+        """Return the most similar pairs, however little alike they are, with the closest last."""
+        return [Example(*self._pair_at(each.number)) for each in reversed(self._nearest(_plain(unit))[:_MOST_EXAMPLES])]
 
     def hints(self, unit: Unit) -> list[Hint]:
         """From the most similar pairs, and from the most similar that have each word."""

@@ -34,6 +34,7 @@ WARNINGS = {
     "term": "It lacks a term of the glossary.",
     "length": "It is longer than its limit.",
     "address": "It addresses the reader otherwise than the rest of the language does.",
+    "meaning": "It seems to translate another string, or an older source.",
     "inconsistent": "The same source is translated otherwise elsewhere.",
 }
 KINDS = ERRORS | WARNINGS

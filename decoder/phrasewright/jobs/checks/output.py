@@ -11,6 +11,7 @@ from phrasewright.jobs.checks.baseline import identity
 from phrasewright.jobs.checks.findings import KINDS, Finding
 
 _MOST_OF_A_KIND = 5
+_MOST_DOUBTS = 40
 _EXAMPLES_IN_ALL = 60  # unless there are more groups than that
 
 
@@ -18,13 +19,17 @@ def summary(findings: Sequence[Finding], shows_all: bool, known: int) -> Iterato
     """By language and kind, errors first. `known` were left out, since the baseline has them."""
     groups = defaultdict(list)
     for finding in findings:
-        groups[finding.severity, finding.language, finding.kind].append(finding)
+        # Doubts about the meaning are ranked across the languages.
+        groups[finding.severity, "" if finding.kind == "meaning" else finding.language, finding.kind].append(finding)
     shown = min(max(_EXAMPLES_IN_ALL // max(len(groups), 1), 1), _MOST_OF_A_KIND)
+    is_cut = False
     for (severity, language, kind), group in sorted(groups.items()):
         yield f"{language or 'All languages'}, {severity}: {len(group):,} {kind}"
-        for finding in group if shows_all else group[:shown]:
+        most = len(group) if shows_all else _MOST_DOUBTS if kind == "meaning" else shown
+        is_cut |= len(group) > most
+        for finding in group[:most]:
             yield f"  {finding}" + (f" (line {finding.line})" if finding.line else "")
-    if not shows_all and any(len(group) > shown for group in groups.values()):
+    if is_cut:
         yield "These are the first of each kind. --all lists the rest."
     counts = Counter(finding.severity for finding in findings)
     totals = [f"{count:,} {severity}{'s' * (count != 1)}" for severity, count in sorted(counts.items())]

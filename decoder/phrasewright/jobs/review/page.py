@@ -70,7 +70,6 @@ class ReviewPage:
     """It keeps the most doubtful rows, so its memory is bounded."""
 
     def __init__(self) -> None:
-        self.only_ranked: set[str] = set()  # languages whose confidence is no probability
         self._items: list[_Item] = []
         self._count = 0
         self._by_people = 0
@@ -100,16 +99,10 @@ class ReviewPage:
         summary = f"{count:,} machine-translated segment{'s' * (count != 1)}"
         if count > MAX_ROWS:
             summary = f"The {MAX_ROWS:,} most doubtful of {summary}"
-        note = ""
-        if self.only_ranked:
-            note = (
-                f"For {', '.join(sorted(self.only_ranked))}, the model's score only ranks them, and is no probability."
-            )
         languages = sorted({item.languages[1] for item in self._items})
         page = Template(_FILES.joinpath("review.html").read_text("utf-8")).substitute(
             page_parts(_script("searching.js", "typing.js", "review.js")),
             summary=summary,
-            note=html.escape(note),
             languages="".join(f"<option>{html.escape(language)}</option>" for language in languages),
             rows="\n".join(map(self._row, sorted(self._items, key=lambda item: item[:2], reverse=True))),
             version=FORMAT_VERSION,
@@ -151,7 +144,7 @@ class ReviewPage:
             "kind": _kind(item, bool(found)),
         }
         languages = source, split_formality(to)[0]
-        best = cells(unit.segment, translation, found, languages, to in self.only_ranked)
+        best = cells(unit.segment, translation, found, languages)
         row = f'<tr><th scope="row">{_heading(item)}</th>{best}</tr>'
         for index, each in enumerate(translation.alternatives[1:], 1):
             heading = f"Alternative {index} · plan {html.escape(each.plan)}"
@@ -230,8 +223,8 @@ def _doubt(unit: Unit, result: Translation | str, status: Status) -> float:
         return -1.0
     if result.warnings or status.is_reused or 0 < unit.max_length < len(result.text):
         return 2.0
-    if result.is_drafted:
-        return 0.9 if result.draft == "repaired" else 0.5
     if result.confidence is not None:
         return 1 - result.confidence
+    if result.is_drafted:
+        return 0.9 if result.draft == "repaired" else 0.5
     return min(-result.score / (len(unit.segment.text.split()) + 1) / 4, 1.0)

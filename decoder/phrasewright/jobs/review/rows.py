@@ -25,9 +25,8 @@ def cells(
     translation: Translation,
     reasons: Sequence[Reason],
     languages: tuple[str, str],
-    is_ranked: bool = False,
 ) -> str:
-    """The source, the target, and the verdict. With `is_ranked`, the confidence is no probability."""
+    """The source, the target, and the verdict."""
     sides: list[tuple[Side, str, str]] = [
         ("source", segment.text, languages[0]),
         ("target", translation.text, languages[1]),
@@ -40,20 +39,19 @@ def cells(
     listed = "".join(
         f'<li data-reason="{index}">{html.escape(reason.message)}</li>' for index, reason in enumerate(reasons)
     )
-    verdict = _confidence(translation, languages[1], is_ranked)
+    verdict = _confidence(translation, languages[1])
     return f'{texts}<td class="verdict">{verdict}{listed and f"<ul>{listed}</ul>"}</td>'
 
 
-def _confidence(translation: Translation, language: str, is_ranked: bool) -> str:
+def _confidence(translation: Translation, language: str) -> str:
     confidence = translation.confidence
-    if translation.is_drafted:
-        return f'<span class="confidence draft">{"repaired " * (translation.draft == "repaired")}draft</span>'
+    origin = "repaired draft" if translation.draft == "repaired" else "draft"
+    label = f'<span class="confidence draft">{origin}</span> ' if translation.is_drafted else ""
     if confidence is None:
-        return ""
-    if is_ranked:
-        return f'<span class="confidence">score {confidence:.2f}</span>'
-    level = "sure" if confidence >= _SURE.get(base_language(language), _SURE_OTHERWISE) else "middling"
-    return f'<span class="confidence {level}">{confidence:.0%} confidence</span>'
+        return label
+    sure = _SURE_OTHERWISE if translation.is_drafted else _SURE.get(base_language(language), _SURE_OTHERWISE)
+    level = "sure" if confidence >= sure else "middling"
+    return f'{label}<span class="confidence {level}">{confidence:.0%} confidence</span>'
 
 
 def _readable(text: str, is_markup: bool) -> str:

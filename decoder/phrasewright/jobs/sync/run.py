@@ -69,6 +69,7 @@ class Project:
 
     def __init__(self, root: Path, config: Config, options: SyncOptions, report: Report) -> None:
         wanted_languages = _chosen(options.languages, config.targets)
+        self.source = config.source
         self._root = root
         self._config = config
         self._options = options
@@ -99,6 +100,12 @@ class Project:
                 redo_what_lacks_a_term(plan, glossaries)
             self._requests.apply(plan, planned.aside)
         return planned
+
+    def quiet_plan(self, to: str) -> LanguagePlan:
+        """Plan again, after a check that has told what cannot be read."""
+        own = copy(self)
+        own._report = Report(lambda _: None)
+        return own.plan(to)
 
     def _glossaries(self, to: str) -> list[Glossary]:
         kept = Glossary((name, name, "exact") for name in self._config.keep)
@@ -235,12 +242,6 @@ class Project:
             own.add(unit)
         works = [PlanWork(plan, policy, own, suggests) for plan in plans]
         route = open_route(to, self._formality(to, people))
-        if not route.has_confidence:
-            from phrasewright.jobs.sync.writing.confidence import with_confidence  # slow to import
-
-            route, is_probability = with_confidence(route, people, self._cache())
-            if self._options.review and not is_probability:
-                self._options.review.only_ranked.add(to)
         with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
             runner = Runner(lambda *_: progress.update())
             for work in works:

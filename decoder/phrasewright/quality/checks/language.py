@@ -62,8 +62,11 @@ def other_script(source: Analysis, text: Analysis, context: Context) -> Iterator
 
 def is_echo(source: Analysis, text: Analysis) -> bool:
     """Two English words may become one by a hyphen, as German has it."""
-    wanted, found = (_JOINED_WORD.findall(each.prose.text.casefold()) for each in (source, text))
-    return wanted == found
+    return _joined_words(source) == _joined_words(text)
+
+
+def _joined_words(message: Analysis) -> list[str]:
+    return [found[0] for found in _JOINED_WORD.finditer(message.prose.text.casefold())]
 
 
 def _has_other_words(words: list[str], context: Context) -> bool:

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import Any, get_args
 
 from phrasewright.bundle import Bundle
-from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.engine.choice import CheckedEngine, usable_cores
 from phrasewright.errors import InputError
 from phrasewright.running.passage import Passage
@@ -41,7 +40,6 @@ class Pipeline:
             message = "warning: %s has no calibration, so omissions get a constant price; see `phrasewright calibrate`"
             log.warning(message, bundle.manifest.name)
         self.bundle, self.settings = bundle, Settings()
-        self.judges_drafts = bundle.manifest.name == DEFAULT_MODEL
         self._own_settings = tuple(patterns), identifiers
         self._directions = Directions(bundle)
         self._lexer = Lexer(self._directions.source.carries, identifiers, patterns, self._directions.source.is_unspaced)

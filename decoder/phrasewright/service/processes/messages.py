@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from phrasewright.drafting.settings import DraftSettings
+from phrasewright.drafting.settings import Address, DraftSettings
 from phrasewright.engine.choice import Device
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.running.scheduling.lanes import Caller
@@ -29,7 +29,8 @@ class WorkerConfig:
     identifiers: bool
     patterns: list[str]
     megabytes: int  # of models that a process holds at once
-    drafts: DraftSettings | None = None
+    drafts: DraftSettings = field(default_factory=DraftSettings)
+    local: dict[str, tuple[Address, str]] = field(default_factory=dict)  # the server of each GGUF model, by its name
 
 
 @dataclass(frozen=True)

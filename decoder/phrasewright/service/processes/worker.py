@@ -14,10 +14,10 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from phrasewright.bundle import Bundle
-from phrasewright.drafting.opening import open_drafter
 from phrasewright.engine.choice import open_engine
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.language.codes import ANY_LANGUAGE, base_language
+from phrasewright.routing import Router, Way
 from phrasewright.running.models.loaded import LoadedModels
 from phrasewright.running.models.pipeline import Pipeline
 from phrasewright.running.models.router import Stop
@@ -86,7 +86,8 @@ class _Worker:
         self._meters = {name: Meter() for name in config.bundles}
         self._bundles = {name: Bundle.open(folder) for name, folder in config.bundles.items()}
         self._loaded = LoadedModels(config.megabytes, self._open)
-        self._drafter = open_drafter(config.drafts, config.identifiers, config.patterns)
+        self._router = Router(self._loaded, config.drafts, config.identifiers, config.patterns, config.triton)
+        self._router.local = config.local
         for bundle in self._bundles.values():
             self._loaded.pipelines([bundle])
 
@@ -133,19 +134,20 @@ class _Worker:
         future.add_done_callback(partial(self._finish, order))
 
     def _translate(self, order: Order, glossary: Glossary | None) -> Future[Translation]:
-        route = order.route
-        drafter = self._drafter if route.allows_drafts else None
-        if not self._bundles:
-            if drafter is None:
+        return self._way(order.route).submit(order.segment, glossary, order.caller)
+
+    def _way(self, route: Routed) -> Way:
+        endpoint = self._config.drafts.endpoint if route.allows_drafts else None
+        if route.model in self._config.local:
+            return self._router.to_a_local_model(route.request, route.model)
+        if route.model not in self._bundles:
+            if self._config.drafts.endpoint and not endpoint:
                 raise InputError("this server has only drafts, and its team file does not allow them for your team")
-            return drafter.submit(None, route.request, order.segment, glossary, order.caller.id)
+            return self._router.to_drafts_alone(route.request, endpoint)
         names = [route.via, route.model] if route.via else [route.model]
         requests = legs(route.request) if route.via else [route.request]
         stops = [Stop(name, self._bundles[name], request) for name, request in zip(names, requests, strict=True)]
-        own = partial(self._loaded.submit, stops, glossary=glossary, caller=order.caller)
-        if drafter is None:
-            return own(order.segment)
-        return drafter.submit(own, route.request, order.segment, glossary, order.caller.id)
+        return self._router.through(stops, route.request, endpoint)
 
     def _stored_glossary(self, route: Routed) -> Future[Glossary]:
         key = route.stored, (base_language(route.languages[0]), base_language(route.languages[1]))

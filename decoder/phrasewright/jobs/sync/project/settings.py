@@ -13,7 +13,7 @@ from phrasewright.files.formats.plural_forms import spellings, without_form
 from phrasewright.files.formats.registry import FORMATS
 from phrasewright.jobs.checks.findings import KINDS, Finding
 from phrasewright.jobs.sync.project.boundary import all_inside, inside
-from phrasewright.language.codes import is_language_code
+from phrasewright.language.codes import base_language, is_language_code
 from phrasewright.language.locale_names import code_of
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright_client.request import split_formality
@@ -75,7 +75,7 @@ class Config(BaseModel, extra="forbid"):
     ]
     files: list[FileRule] = Field(min_length=1)
     exclude: _Paths = []
-    model: str | None = None
+    model: str | dict[str, str] = {}  # for all languages, or by language
     glossary: str | None = None
     memory: _Strings = []
     formality: _Formality | dict[str, _Formality] = {}
@@ -95,6 +95,11 @@ class Config(BaseModel, extra="forbid"):
             patterns = self.silence.get(finding.kind)
             if severity != "off" and not (patterns and finding.key and matches(finding.key, patterns)):
                 yield finding._replace(severity=severity)
+
+    def model_of(self, to: str) -> str | None:
+        if isinstance(self.model, str):
+            return self.model
+        return next((self.model[name] for name in (to, base_language(to), "default") if name in self.model), None)
 
     def formality_of(self, to: str) -> Formality | None:
         given = self.formality if isinstance(self.formality, str) else self.formality.get(to)
@@ -122,9 +127,13 @@ def read_config(root: Path) -> Config:
     ]
     if unknown := [to for to in named if to not in config.targets]:
         raise InputError(f"{CONFIG_NAME}: {unknown[0]!r} has a formality or a name, but is not among the targets")
+    languages = {"default", *config.targets, *map(base_language, config.targets)}
+    if unknown := [to for to in config.model if to not in languages and not isinstance(config.model, str)]:
+        raise InputError(f"{CONFIG_NAME}: {unknown[0]!r} has a model, but is not among the targets")
     with placed(CONFIG_NAME):
         # A model's name on the hub is no path, and passes.
-        for name in filter(None, (config.model, config.glossary, *config.memory)):
+        models = [config.model] if isinstance(config.model, str) else config.model.values()
+        for name in filter(None, (*models, config.glossary, *config.memory)):
             all_inside(root, name)
     if config.source in config.targets:
         raise InputError(f"{CONFIG_NAME}: {config.source!r} is the source, so it cannot be a target")

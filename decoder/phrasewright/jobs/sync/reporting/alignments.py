@@ -43,7 +43,7 @@ class Alignments:
         texts = {_name(unit, text): (unit, text) for unit, text in _by_a_model(works)}
         lacking = [name for name in texts if name not in self._entries][:MAX_ROWS]
         try:
-            submit = open_route().without_drafts if lacking else None
+            submit = open_route().align if lacking else None
             futures = {name: submit(_as_draft(*texts[name])) for name in lacking} if submit else {}
         except PhrasewrightError as error:
             log.warning("warning: the review page lacks some alignments: %s", error)

@@ -24,7 +24,7 @@ _STEM = 4
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
-class _Translated(NamedTuple):
+class Translated(NamedTuple):
     plan: FilePlan
     operation: Operation
     source: Unit
@@ -37,7 +37,7 @@ class _Translated(NamedTuple):
 def warnings(
     plans: Sequence[FilePlan], to: str, glossaries: list[Glossary], formality: Formality | None
 ) -> Iterator[Finding]:
-    texts = list(_current_texts(plans))
+    texts = list(current_texts(plans))
     for each in texts:
         context = context_with_terms(each.source, each.plan.pair.purpose, glossaries)
         found = profiles.warnings(Profile.CHECK, analysis_of(each.source), analysis_of(each.source, each.text), context)
@@ -49,7 +49,7 @@ def warnings(
     yield from _translated_two_ways(texts)
 
 
-def _current_texts(plans: Sequence[FilePlan]) -> Iterator[_Translated]:
+def current_texts(plans: Sequence[FilePlan]) -> Iterator[Translated]:
     for plan in plans:
         for operation in plan.operations.values():
             source = operation.source
@@ -57,10 +57,10 @@ def _current_texts(plans: Sequence[FilePlan]) -> Iterator[_Translated]:
             if not isinstance(operation, Keep) or not source or not old or is_outdated(operation):
                 continue
             if not source.is_constant and not old.is_constant and old.text != source.segment.text:
-                yield _Translated(plan, operation, source, old.text)
+                yield Translated(plan, operation, source, old.text)
 
 
-def _other_address(texts: Sequence[_Translated], to: str, wanted: Formality | None) -> Iterator[Finding]:
+def _other_address(texts: Sequence[Translated], to: str, wanted: Formality | None) -> Iterator[Finding]:
     """Without a setting, the form is the one that most strings have."""
     addresses = [address_of(each.source.segment.text, each.text, to) for each in texts]
     counts: Counter[str] = Counter(address for address in addresses if address in ("formal", "informal"))
@@ -77,7 +77,7 @@ def _other_address(texts: Sequence[_Translated], to: str, wanted: Formality | No
             yield each.finding("address", f"its address is {address}, and {counts[usual]} other strings are {usual}")
 
 
-def _speaks_to_the_reader(each: _Translated, to: str, usual: str, is_mixed: bool) -> bool:
+def _speaks_to_the_reader(each: Translated, to: str, usual: str, is_mixed: bool) -> bool:
     """Endings and capitals can mislead, so it takes a "you" in the source, or a pronoun that can be nothing else."""
     pronouns = rules_of(to).pronouns.get("informal" if usual == "formal" else "formal", "")
     if pronouns and re.search(rf"\b{pronouns}\b", each.text):
@@ -89,7 +89,7 @@ def _speaks_to_the_reader(each: _Translated, to: str, usual: str, is_mixed: bool
     return bool(has_you and not has_they)
 
 
-def _translated_two_ways(texts: Sequence[_Translated]) -> Iterator[Finding]:
+def _translated_two_ways(texts: Sequence[Translated]) -> Iterator[Finding]:
     """For one file's labels. One word may have two senses, and a context says that a string has its own."""
     by_source = defaultdict(list)
     for each in texts:

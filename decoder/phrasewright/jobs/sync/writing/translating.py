@@ -84,6 +84,9 @@ class PlanWork(Work):
     def hints(self, index: int) -> list[Hint]:
         return self._own.hints(self.units[index]) + super().hints(index)
 
+    def examples(self, index: int) -> list[Example]:
+        return self._own.examples(self.units[index]) or super().examples(index)
+
     def _is_first_try(self, index: int) -> bool:
         operation = self._wanted[index]
         return not (operation and operation.reason is Reason.AGAIN) and self.document.takes_memory
@@ -119,8 +122,8 @@ def settle(work: PlanWork, marks_for_review: bool) -> None:
 def _usable(outcome: Outcome, operation: Translate, marks_for_review: bool) -> Outcome:
     if not isinstance(outcome, Target):
         return outcome
-    is_drafted = outcome.translation is not None and outcome.translation.is_drafted
-    if outcome.is_doubtful and not is_drafted and operation.reason is Reason.REPLACED:
+    is_gated = outcome.translation is not None and outcome.translation.confidence is not None
+    if outcome.is_doubtful and is_gated and operation.reason is Reason.REPLACED:
         return None  # the gate never removes a person's text
     if not marks_for_review and not outcome.is_doubtful:
         return replace(outcome, is_reviewed=True)
