@@ -15,9 +15,8 @@ from phrasewright.errors import PhrasewrightError, in_words
 
 log = logging.getLogger("phrasewright")
 
-_COMMANDS = (
-    "translate init sync aside glossary batch align serve models export calibrate table train evaluate check".split()
-)
+_COMMANDS = """init sync status add pending apply aside translate batch glossary align serve models export calibrate
+    table train evaluate check""".replace("pending apply ", "").split()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     # A large file becomes many small objects that stay, and the collector would go over them again and again.
-    gc.set_threshold(2_000_000 if argv[0] == "sync" else 100_000, 20, 20)
+    gc.set_threshold(2_000_000 if argv[0] in ("sync", "status", "pending", "apply") else 100_000, 20, 20)
     try:
         apply_environment(arguments)
         return int(arguments.run(arguments))

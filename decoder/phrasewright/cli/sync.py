@@ -17,6 +17,7 @@ from phrasewright.jobs.sync.plan.requests import Requests
 from phrasewright.jobs.sync.project.boundary import refuse_planted_link
 from phrasewright.jobs.sync.project.exclusion import alone_in
 from phrasewright.jobs.sync.project.settings import Config, read_config
+from phrasewright.jobs.sync.reporting.upkeep import WARNINGS_ELSEWHERE
 from phrasewright.jobs.sync.run import Project, SyncOptions
 
 _BY_KEY = {"--retranslate": "translate again", "--approve": "count as a person's", "--restore": "put back from aside"}
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     mode.add_argument("--dry-run", action="store_true", help="write nothing, and show what would be done")
     add_check_arguments(parser)
-    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="only these of the targets")
+    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="only these languages")
     for flag, purpose in _BY_KEY.items():
         parser.add_argument(
             flag, action="extend", nargs="+", default=[], metavar="KEY", help=f"{purpose}; * is a wildcard"
@@ -74,6 +75,10 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"At most {most} strings would be sent to {drafts.endpoint.model}.")
     else:
         _sync(root, config, arguments, report)
+    if elsewhere := report.counts.pop(WARNINGS_ELSEWHERE, 0):
+        print(
+            f"The languages that are not targets have {elsewhere:,} warnings; `phrasewright sync --check` lists them."
+        )
     counts = +report.counts
     print(", ".join(f"{count} {kind}" for kind, count in sorted(counts.items())) or "Everything is up to date.")
     return int("failed" in counts or "refused" in counts or ("outdated" in counts and not arguments.dry_run))

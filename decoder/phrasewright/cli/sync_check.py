@@ -59,7 +59,7 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
         with open_output(arguments.sarif) as file:
             file.write(output.sarif(new, folder))
     if arguments.write_baseline:
-        _record(arguments.write_baseline, findings, set(config.targets) - set(project.languages()))
+        _record(arguments.write_baseline, findings, project.left_out)
         return 0
     return int(any(finding.severity == "error" for finding in new))
 
@@ -77,7 +77,9 @@ def _doubts_about(project: Project, triton: str | None) -> list[Finding]:
         [to for to in project.languages() if not is_pseudo(to)], unit=" languages", disable=None, leave=False
     ):
         if judge.knows(to) and judge.knows(project.source):
-            doubts += [doubt for plan in project.quiet_plan(to).files for doubt in check.doubts(plan)]
+            # The check has told already of the files that cannot be read.
+            plans = project.plan_telling(to, Report(lambda _: None)).files
+            doubts += [doubt for plan in plans for doubt in check.doubts(plan)]
         else:
             warn_of_unknown(project.source if judge.knows(to) else to)
     return [doubt.finding for doubt in sorted(doubts, key=lambda doubt: -doubt.size)]

@@ -1,5 +1,7 @@
 """Plural rules of the frameworks that have a table of their own, in gettext's notation."""
 
+import re
+
 from phrasewright.language.codes import base_language
 from phrasewright.language.plurals import Sample, gettext_forms, gettext_rule
 
@@ -55,7 +57,9 @@ def _forms(table: dict[str, str], language: str) -> list[Sample] | None:
 
 def laravel_forms(language: str) -> list[Sample]:
     """For a language that it does not list, it always takes the first form. So does Symfony."""
-    return _forms(_LARAVEL, language) or [Sample("2", False)]
+    # Its list has regions, such as sr_RS, and no scripts, such as sr_Latn.
+    has_a_script = re.search(r"[-_][A-Za-z]{4}\b", language)
+    return (not has_a_script and _forms(_LARAVEL, language)) or [Sample("2", False)]
 
 
 def symfony_forms(language: str) -> list[Sample]:

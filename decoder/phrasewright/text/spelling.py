@@ -26,12 +26,12 @@ def unformatted(text: str, markup: Markup, syntax: str) -> str:
 
 
 def gist(text: str) -> str:
-    """Two sources with the same gist differ only in case, final punctuation, spacing or the spelling of markup."""
+    """Two sources with the same gist differ only in case, final marks, spaces, hyphens or the spelling of markup."""
     text = _EMPHASIS.sub(lambda found: "*" * len(found[0]), unicodedata.normalize("NFC", text))
     text = _markup_spelled_alike(text).translate(_TYPOGRAPHY).casefold()
     text = re.sub(r"(?<=<)/?(?:strong|em)(?=>)", lambda name: _SYNONYMS[name[0]], text)
     text = text[:-200] + _FINAL_MARKS.sub("", text[-200:])
-    return re.sub(r" (?=\W)|(?<=\W) ", "", " ".join(text.split()))
+    return re.sub(r" (?=\W)|(?<=\W) |(?<=[^\W\d_])[ -](?=[^\W\d_])", "", " ".join(text.split()))
 
 
 def _markup_spelled_alike(text: str) -> str:

@@ -111,6 +111,8 @@ class Document:
 
     name: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]]
+    has_keys: ClassVar[bool] = True  # otherwise it is a page or a document
+    hides_marked_texts: ClassVar[bool] = False  # an application does not show a text that is marked for review
     is_bilingual: ClassVar[bool] = False  # it holds sources and their translations
     holds_all_languages: ClassVar[bool] = False
     has_verbatim_lines: ClassVar[bool] = False  # the indentation of a value's later lines is part of its text
@@ -159,6 +161,11 @@ class Document:
     def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
         """A source for translations whose keys are their sources. `own` is the target's, if it exists."""
         raise InputError(f"a file in the format {cls.name} needs a source of its own")
+
+    @classmethod
+    def languages_in(cls, data: bytes) -> set[str]:
+        """Return the codes that a file with all languages has translations for."""
+        return set()
 
     def decoded(self) -> tuple[str, str]:
         """The text, and its encoding."""

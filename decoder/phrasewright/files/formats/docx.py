@@ -37,6 +37,7 @@ class Docx(Document):
     name = "docx"
     has_portable_texts = False  # its codes are numbered by their place
     suffixes = (".docx", ".dotx")
+    has_keys = False
 
     def decoded(self) -> tuple[str, str]:
         return "", "utf-8"

@@ -28,6 +28,7 @@ _VERBATIM = ("pre", "textarea")
 class HtmlPage(Document):
     name = "html"
     suffixes = (".html", ".htm", ".xhtml")
+    has_keys = False
     has_links = True
 
     def decoded(self) -> tuple[str, str]:

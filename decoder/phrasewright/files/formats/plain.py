@@ -13,6 +13,7 @@ from phrasewright_client.segments import Segment
 class PlainText(Document):
     name = "text"
     suffixes = (".txt", ".text")
+    has_keys = False
 
     def read(self) -> None:
         text, markup = self.text, self.purpose.markup
@@ -32,6 +33,7 @@ class PlainText(Document):
 class JsonLines(Document):
     name = "jsonl"
     suffixes = (".jsonl", ".ndjson")
+    has_keys = False
     has_portable_texts = False
     takes_memory = False  # a memory has no alignment to give
 

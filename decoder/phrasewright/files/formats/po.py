@@ -26,6 +26,7 @@ _NOT_TEXT = ("translator-credits", "translator_credits", "Your names", "Your ema
 class Po(Document):
     name = "po"
     suffixes = (".po", ".pot")
+    hides_marked_texts = True
     is_bilingual = True
     keys_are_sources = True
     tools_borrow_texts = True

@@ -10,6 +10,7 @@ from phrasewright.files.formats.document import Document, Purpose
 from phrasewright.files.formats.docx import Docx
 from phrasewright.files.formats.fluent_resource import FluentResource
 from phrasewright.files.formats.html_page import HtmlPage
+from phrasewright.files.formats.ini import Ini
 from phrasewright.files.formats.json_resource import JsonResource
 from phrasewright.files.formats.markdown_page import MarkdownPage
 from phrasewright.files.formats.mdx_page import MdxPage
@@ -23,6 +24,7 @@ from phrasewright.files.formats.script import Json5, ScriptModule
 from phrasewright.files.formats.stringsdict import StringsDict
 from phrasewright.files.formats.subtitles import SubRip, WebVtt
 from phrasewright.files.formats.toml_resource import TomlResource
+from phrasewright.files.formats.xaml import XamlDictionary
 from phrasewright.files.formats.xcstrings import XcStrings
 from phrasewright.files.formats.xliff1 import Xliff1
 from phrasewright.files.formats.xliff2 import Xliff2
@@ -45,7 +47,9 @@ _ALL: list[type[Document]] = [
     YamlResource,
     TomlResource,
     Properties,
+    Ini,
     Resx,
+    XamlDictionary,
     QtLinguist,
     FluentResource,
     PhpArray,
@@ -66,8 +70,8 @@ SUFFIXES = list(dict.fromkeys(suffix for each in _ALL for suffix in each.suffixe
 _STRUCTURED = frozenset(
     """.tmx .tbx .xls .xlsx .doc .pptx .ppt .odt .ods .odp .rtf .pdf .epub .zip .mo .qm .rc .rst .adoc
     .asciidoc .tex
-    .jsx .tsx .vue .svelte .py .rb .java .kt .swift .c .cpp .h .go .rs .lua .dart .ini .cfg .conf .csv
-    .tsv .plist .xaml .svg .dita .ditamap .idml .ipynb .ass .ssa .ttml .sbv .dtd .wxl .storyboard .xib
+    .jsx .tsx .vue .svelte .py .rb .java .kt .swift .c .cpp .h .go .rs .lua .dart .cfg .conf .csv
+    .tsv .plist .svg .dita .ditamap .idml .ipynb .ass .ssa .ttml .sbv .dtd .wxl .storyboard .xib
     .css .erb .twig .sql .sh""".split()
 )
 

@@ -23,6 +23,7 @@ _KEPT = re.compile(rf"<{_TIME}>|\{{\\[^{{}}]{{0,200}}+\}}")
 class SubRip(Resource):
     name = "srt"
     suffixes = (".srt",)
+    has_keys = False
 
     def read_strings(self) -> None:
         has_cue = False

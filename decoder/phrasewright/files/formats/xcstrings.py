@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from phrasewright.files.formats.document import Document, Outcome, Target, Unit
+from phrasewright.files.formats.document import Document, Outcome, Purpose, Target, Unit
 from phrasewright.files.formats.json_tree import member, read_json, without_comments
 from phrasewright.files.formats.keyed_tree import Value
 from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
@@ -23,6 +23,12 @@ class XcStrings(Document):
     name = "xcstrings"
     suffixes = (".xcstrings",)
     is_bilingual = holds_all_languages = True
+
+    @classmethod
+    def languages_in(cls, data: bytes) -> set[str]:
+        document = cls(data, Purpose("und"))
+        strings = json.loads(without_comments(document.text)[document.first :])["strings"].values()
+        return {code for each in strings for code in each.get("localizations", ())}
 
     def read(self) -> None:
         root, catalog = read_json(self.text), json.loads(without_comments(self.text)[self.first :])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from phrasewright.files.frameworks.framework import Framework, Layout
+from phrasewright.files.frameworks.language_list import QUOTED_NAME, LanguageList, ProjectFiles, items_in
 
 _CONFIGURATION = re.compile(r"(.*/|)docusaurus\.config\.[cm]?[jt]s")
 _FOLDERS = {
@@ -21,3 +22,10 @@ class Docusaurus(Framework):
                 for name in names:
                     if name.startswith(prefix) and name.endswith((".md", ".mdx")):
                         yield Layout(name, f"{site}i18n/{{lang}}/{translated}/{name.removeprefix(prefix)}")
+
+    def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
+        for found in project.matching(_CONFIGURATION.pattern):
+            serves = project.translated(rf"^{re.escape(found[1])}i18n/")
+            text = project.read(found[0]) if serves else ""
+            if place := re.search(r"\blocales\s*:\s*\[(?P<items>[^\]]*)\]", text):
+                yield LanguageList(found[0], text, items_in(text, place, QUOTED_NAME), serves, field="own")

@@ -1,8 +1,10 @@
 """The seam for a framework. Each is a subclass in a file of its own, listed in registry.py."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
+
+from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles
 
 
 class Leaf(NamedTuple):
@@ -27,6 +29,18 @@ class Framework:
     def layouts(self, names: Sequence[str]) -> Iterator[Layout]:
         """Those that the names of locale files alone do not show. `names` are all of the project's files."""
         return iter(())
+
+    def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
+        """Yield the lists that a language must be in, for the application to offer it."""
+        return iter(())
+
+    def companions(self, file: Path, own_name: str) -> dict[Path, bytes]:
+        """Return the files without which a new translation would not be loaded."""
+        return {}
+
+    def wants_underscores(self, pattern: str, names: Collection[str]) -> bool:
+        """Say whether this layout spells a region as pt_BR. `names` are all of the project's files."""
+        return False
 
     def value_of(self, leaf: Leaf, source: str, to: str) -> str | None:
         """What the target has for a value of the program. None for text."""

@@ -1,10 +1,12 @@
 """gettext, as GNU's tools, Django and Flask-Babel lay it out. A template may lie anywhere, or be absent."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from phrasewright.files.frameworks.framework import Framework, Layout
+from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles
 from phrasewright.language.codes import base_language
 from phrasewright.language.locale_names import SLOT, code_of, language_slots
 
@@ -28,6 +30,13 @@ class Gettext(Framework):
         for template in templates:
             if template not in used:
                 yield Layout(template, posixpath.join(posixpath.dirname(template), "{posix}.po"))
+
+    def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
+        for found in project.matching(r"(.*/|)LINGUAS"):
+            if serves := project.translated(rf"^{re.escape(found[1])}[^/]+\.po$"):
+                text = project.read(found[0])
+                words = (each for each in re.finditer(r"#.*|(?P<name>[^\s#]+)", text) if each["name"])
+                yield LanguageList(found[0], text, list(words), serves, "\n", "own", is_open=True)
 
 
 def _nearness(first: str, second: str) -> int:

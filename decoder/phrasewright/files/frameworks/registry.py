@@ -8,8 +8,10 @@ from phrasewright.files.frameworks.apple import Apple
 from phrasewright.files.frameworks.common import Common
 from phrasewright.files.frameworks.docusaurus import Docusaurus
 from phrasewright.files.frameworks.dotnet import DotNet
+from phrasewright.files.frameworks.flutter import Flutter
 from phrasewright.files.frameworks.framework import Framework, Leaf
 from phrasewright.files.frameworks.gettext import Gettext
+from phrasewright.files.frameworks.hugo import Hugo
 from phrasewright.files.frameworks.inlang import Inlang
 from phrasewright.files.frameworks.intl import Intl
 from phrasewright.files.frameworks.java import Java
@@ -17,6 +19,7 @@ from phrasewright.files.frameworks.laravel import Laravel
 from phrasewright.files.frameworks.qt import Qt
 from phrasewright.files.frameworks.rails import Rails
 from phrasewright.files.frameworks.slang import Slang
+from phrasewright.files.frameworks.symfony import Symfony
 
 FRAMEWORKS: list[Framework] = [
     Android(),
@@ -24,7 +27,9 @@ FRAMEWORKS: list[Framework] = [
     Apple(),
     Docusaurus(),
     DotNet(),
+    Flutter(),
     Gettext(),
+    Hugo(),
     Inlang(),
     Intl(),
     Java(),
@@ -32,6 +37,7 @@ FRAMEWORKS: list[Framework] = [
     Qt(),
     Rails(),
     Slang(),
+    Symfony(),
     Common(),
 ]
 _WITH_VALUES = [each for each in FRAMEWORKS if type(each).value_of is not Framework.value_of]

@@ -25,6 +25,7 @@ ERRORS = {
     "vanished": "Texts that people wrote are gone from the file.",
     "extra": "Its key has left the source.",
     "moved": "Its key or its file has moved, and the translation has yet to follow.",
+    "adapted": "A variable, a tag or a link of its source has changed, and the translation has yet to follow.",
     "returned": "Its source is back, and its translation is still set aside.",
     "orphan": "The source of this file is gone.",
     "failed": "A file or a language could not be checked.",
@@ -34,6 +35,7 @@ WARNINGS = {
     "term": "It lacks a term of the glossary.",
     "length": "It is longer than its limit.",
     "address": "It addresses the reader otherwise than the rest of the language does.",
+    "unlisted": "The language has files, and the application's list of languages lacks it.",
     "meaning": "It seems to translate another string, or an older source.",
     "inconsistent": "The same source is translated otherwise elsewhere.",
 }
@@ -71,6 +73,14 @@ class Report:
 
     def tell(self, finding: Finding) -> None:
         self.counts[finding.kind] += 1
+        self._hear(finding)
+
+    def insist(self, finding: Finding) -> None:
+        """Tell of an error that stays one in any language."""
+        self.tell(finding)
+
+    def say(self, finding: Finding) -> None:
+        """Tell of something that is not counted."""
         self._hear(finding)
 
     def fail(self, message: str, file: str = "", language: str = "") -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from phrasewright.cache import cache_folder
-from phrasewright.errors import InputError, PhrasewrightError, in_words, placed
+from phrasewright.catalog import PoorModelError
+from phrasewright.errors import InputError, ModelError, PhrasewrightError, UnavailableError, in_words, placed
 from phrasewright.files.formats.document import Target, Unit
 from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
@@ -25,13 +26,17 @@ from phrasewright.jobs.sync.plan.new_terms import redo_what_lacks_a_term
 from phrasewright.jobs.sync.plan.operations import FilePlan, Reason, is_outdated
 from phrasewright.jobs.sync.plan.planning import LanguagePlan, plan_language
 from phrasewright.jobs.sync.plan.requests import RequestHandler, Requests
+from phrasewright.jobs.sync.plan.upkeep import reduce_to_upkeep
 from phrasewright.jobs.sync.project.boundary import all_inside, inside
+from phrasewright.jobs.sync.project.language_lists import unlisted
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, Config, matches
 from phrasewright.jobs.sync.project.targets import pairings
 from phrasewright.jobs.sync.record.lock import LOCK_NAME, Lock, LockChangedError
 from phrasewright.jobs.sync.reporting import outcomes
 from phrasewright.jobs.sync.reporting.alignments import Alignments
 from phrasewright.jobs.sync.reporting.review_rows import add_to_review
+from phrasewright.jobs.sync.reporting.shipping import hidden_texts
+from phrasewright.jobs.sync.reporting.upkeep import UpkeepReport
 from phrasewright.jobs.sync.reporting.warnings import warnings
 from phrasewright.jobs.sync.writing.changes import Change, prepare
 from phrasewright.jobs.sync.writing.executor import Executor
@@ -68,17 +73,19 @@ class Project:
     """An error in one file leaves the others to go on, and is in the report."""
 
     def __init__(self, root: Path, config: Config, options: SyncOptions, report: Report) -> None:
-        wanted_languages = _chosen(options.languages, config.targets)
+        self._all_pairings = pairings(config, root)
+        known = list(dict.fromkeys([*config.targets, *sorted(each.to for each in self._all_pairings)]))
+        wanted_languages = _chosen(options.languages, known)
+        self.left_out = set(known) - set(wanted_languages)
         self.source = config.source
         self._root = root
         self._config = config
         self._options = options
         self._report = report
-        self.pairings = [each for each in pairings(config, root) if each.to in wanted_languages]
+        self.pairings = [each for each in self._all_pairings if each.to in wanted_languages]
         self._lock = Lock(root)
         decisions = options.requests.decisions
-        others = set(config.targets) - set(self.languages())
-        wanted = [each for each in decisions if each.language not in others]
+        wanted = [each for each in decisions if each.language not in self.left_out]
         self._requests = RequestHandler(replace(options.requests, decisions=wanted or ()))
 
     def languages(self) -> list[str]:
@@ -88,7 +95,7 @@ class Project:
 
     def inputs(self) -> list[Path | str | None]:
         """The files that no other output may replace."""
-        files = [path for each in pairings(self._config, self._root) for path in (each.source, each.target)]
+        files = [path for each in self._all_pairings for path in (each.source, each.target)]
         return [*files, CONFIG_NAME, LOCK_NAME, self._config.glossary, *self._config.memory]
 
     def plan(self, to: str) -> LanguagePlan:
@@ -96,22 +103,38 @@ class Project:
         planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
         glossaries = self._glossaries(to)
         for plan in planned.files:
-            if any(glossaries):
+            if any(glossaries) and self.is_target(to):
                 redo_what_lacks_a_term(plan, glossaries)
             self._requests.apply(plan, planned.aside)
+            if not self.is_target(to):
+                reduce_to_upkeep(plan)
         return planned
 
-    def quiet_plan(self, to: str) -> LanguagePlan:
-        """Plan again, after a check that has told what cannot be read."""
+    def is_target(self, to: str) -> bool:
+        return to in self._config.targets
+
+    def _reporting_to(self, report: Report, to: str, is_a_check: bool) -> "Project":
         own = copy(self)
-        own._report = Report(lambda _: None)
-        return own.plan(to)
+        own._report = report if self.is_target(to) else UpkeepReport(report, is_a_check)
+        return own
+
+    def plan_telling(self, to: str, report: Report) -> LanguagePlan:
+        """Plan, and tell another report of the files that cannot be read."""
+        return self._reporting_to(report, to, is_a_check=True).plan(to)
+
+    def is_large(self) -> bool:
+        """Say whether it pays to spread the languages over processes."""
+        return sum(_size(self._root / each.target) for each in self.pairings) > _WORTH_PROCESSES
 
     def _glossaries(self, to: str) -> list[Glossary]:
         kept = Glossary((name, name, "exact") for name in self._config.keep)
         if is_pseudo(to):
             return []
-        if not self._config.glossary or base_language(to) == base_language(self._config.source):
+        if (
+            not self._config.glossary
+            or not self.is_target(to)
+            or base_language(to) == base_language(self._config.source)
+        ):
             return [kept]
         inside(self._root, self._config.glossary.replace("{lang}", split_formality(to)[0]))
         terms = glossary_for(
@@ -125,8 +148,7 @@ class Project:
     def check(self) -> int:
         """Tells what is out of date, and writes nothing. Gives the number of strings that are to be translated."""
         languages = self.languages()
-        is_large = sum(_size(self._root / each.target) for each in self.pairings) > _WORTH_PROCESSES
-        if is_large and self._options.requests == Requests():
+        if self.is_large() and self._options.requests == Requests():
             checked = side_by_side(self._checked, languages)
         else:
             checked = [self._checked(to) for to in languages]
@@ -136,14 +158,16 @@ class Project:
                 if finding not in told:
                     self._report.tell(finding)
             told.update(finding for finding in findings if not finding.language)
+        if self._options.warns:
+            for finding in unlisted(self._root, self.pairings):
+                self._report.tell(finding)
         self._tell_what_was_not_done()
         return sum(waiting for _, waiting in checked)
 
     def _checked(self, to: str) -> tuple[list[Finding], int]:
         findings: list[Finding] = []
         waiting = 0
-        own = copy(self)
-        own._report = Report(findings.append)
+        own = self._reporting_to(Report(findings.append), to, is_a_check=True)
         with own._failing_alone(to):
             waiting = own._check_language(to)
         return findings, waiting
@@ -166,8 +190,9 @@ class Project:
     def sync(self, open_route: OpenRoute) -> None:
         executor = Executor(self._root, self._lock, self._report)
         for to in self.languages():
+            own = self._reporting_to(self._report, to, is_a_check=False)
             with self._failing_alone(to):
-                self._sync_language(to, open_route, executor)
+                own._sync_language(to, open_route, executor)
         self._lock.save()
         self._tell_what_was_not_done()
 
@@ -176,14 +201,18 @@ class Project:
         plans = [plan for plan in planned.files if self._may_change(plan)]
         for finding in (finding for plan in plans for finding in outcomes.vanished(plan)):
             self._report.tell(finding)
-        works, notices = self._translated(plans, to, open_route)
+        try:
+            works, notices = self._translated(plans, to, open_route)
+        except (ModelError, PoorModelError, UnavailableError) as error:
+            self._report.tell(Finding("", to, "failed", message=f"{to}: {error}"))
+            works, notices = _without_a_model(plans), ()
         changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
         done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
         for work in works:
             if id(work.plan) in done:
                 self._tell(work, changes[id(work.plan)], notices)
         self._see_to_orphans(planned, executor)
-        if is_pseudo(to):
+        if is_pseudo(to) or not self.is_target(to):
             return
         written = [work for work in works if id(work.plan) in done]
         alignments = Alignments(self._cache() / f"alignments-{to}.json")
@@ -219,7 +248,7 @@ class Project:
         is_many = len(going) > max(_MANY_REMOVED, len(texts) / 10) or 0 < len(going) == len(texts)
         if is_many and not self._options.prunes:
             message = f"{len(going)} of its {len(texts)} strings have left the source; --prune sets them aside"
-            self._report.tell(Finding(plan.pair.name, plan.pair.pairing.to, "failed", message=message))
+            self._report.insist(Finding(plan.pair.name, plan.pair.pairing.to, "failed", message=message))
             return False
         return True
 
@@ -297,6 +326,8 @@ class Project:
         for aside in change.aside:
             if aside in self._lock.aside:
                 self._report.tell(outcomes.set_aside(aside, work.plan.pair.label(aside.key)))
+        if note := hidden_texts(change):
+            self._report.say(note)
         outcomes.log_warnings(work, notices)
 
     def _see_to_orphans(self, planned: LanguagePlan, executor: Executor) -> None:
@@ -317,6 +348,14 @@ class Project:
                     del self._lock.files[name, language]
 
 
+def _without_a_model(plans: Sequence[FilePlan]) -> list[PlanWork]:
+    """A target still gets its upkeep. A page has to wait."""
+    keyed = [plan for plan in plans if plan.pair.has_keys]
+    for plan in keyed:
+        reduce_to_upkeep(plan)
+    return [PlanWork(plan, Policy()) for plan in keyed]
+
+
 def _size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
@@ -328,7 +367,7 @@ def _chosen(asked: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
         same = [to for to in targets if to.replace("_", "-").lower() == code.replace("_", "-").lower()]
         found = same or [to for to in targets if base_language(to) == code.lower()]
         if not found:
-            raise InputError(f"{code!r} is not among the targets, which are {', '.join(targets)}")
+            raise InputError(f"{code!r} is not among the project's languages, which are {', '.join(targets)}")
         chosen += found
     return chosen or targets
 

@@ -27,6 +27,8 @@ class Reason(StrEnum):
     RETURNED = "returned"
     RESTORED = "restored"
     REVIEWED = "reviewed"
+    APPLIED = "applied"
+    ADAPTED = "adapted"
     # A translation is needed.
     MISSING = "missing"
     STALE = "stale"
@@ -123,9 +125,18 @@ def is_outdated(operation: Operation) -> bool:
     return operation.record is not None and operation.record.is_outdated
 
 
+def is_adapted_in_place(operation: Operation) -> bool:
+    """Say whether a text keeps its place and all of its words, and only has other variables or tags."""
+    if not isinstance(operation, Place) or operation.reason is not Reason.ADAPTED or operation.old is None:
+        return False
+    return (operation.new.file, operation.new.key) == (operation.old.file, operation.old.key)
+
+
 def displaced_by(operation: Operation) -> Text | None:
     """Return the text that leaves its place, if it is to be set aside. Only our own is not."""
     old = operation.old
+    if is_adapted_in_place(operation):
+        return None
     if isinstance(operation, Keep | Leave) or old is None or old.record.is_ours or not old.text.strip():
         return None
     return old
@@ -152,4 +163,6 @@ class FilePlan:
     whole: WholeFile | None = None
     predecessor: str = ""  # the name under which the lock has it, if it or its source has moved
     gives_up_predecessor: bool = False  # that file is deleted once this one is written
+    is_upkeep: bool = False  # nothing is translated
+    is_untouched: bool = False  # its file keeps every byte
     relinker: Relinker | None = None

@@ -116,6 +116,8 @@ def _inherit_from_the_source(plan: FilePlan) -> None:
 
 
 def _inherit(plan: FilePlan, parent: _OtherLanguage | None) -> None:
+    if parent and not parent.texts:
+        return  # such as the empty file that Flutter needs beside a region's
     if _falls_back(plan.pair) and not _is_kept_complete(plan, parent):
         _leave(plan, _absent(plan))
     # A person's words go before the model's, unless the two differ in their form of address.

@@ -73,7 +73,8 @@ def plan_language(
     translations = {each.source.as_posix(): each.target.as_posix() for each in pairings}
     for plan in plans:
         plan.vanished = _vanished(plan, present)
-        heed_other_languages(plan, root, config, lock)
+        if plan.pair.pairing.is_target:
+            heed_other_languages(plan, root, config, lock)
         if plan.pair.source.has_links:
             plan.relinker = Relinker(root, plan.pair.pairing.source.as_posix(), translations)
         if not plan.pair.has_keys and not plan.pair.has_paragraphs:

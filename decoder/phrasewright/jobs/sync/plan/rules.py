@@ -62,7 +62,9 @@ class Rules:
             self._yield_to_the_targets_shape(plan)
 
     def _is_loose(self, pair: FilePair, text: Text) -> bool:
-        if not text.is_known or text.fault or pair.ignores(text.key) or text.key in self._unsourced[pair.name]:
+        # Where nothing is translated, the source that stands in for a text follows its key as a text does.
+        is_unusable = text.fault and (pair.pairing.is_target or text.fault is not Fault.STAND_IN)
+        if not text.is_known or is_unusable or pair.ignores(text.key) or text.key in self._unsourced[pair.name]:
             return False
         source = pair.strings.get(text.key)
         if source is None:
@@ -169,9 +171,10 @@ class Rules:
             return Leave(source, old, Reason.FAILED, f"its source does not parse: {error}")
         if similar:
             judged = for_changed_source(source, similar, self._config, pair.purpose)
-            if isinstance(judged, Keep):
+            if not isinstance(judged, Translate):
                 placed = self._placed(plan, source, similar, judged.record)
-                return replace(placed, reason=judged.reason, detail=judged.detail)
+                new = replace(placed.new, text=plan.pair.source.fitted(judged.text, source))
+                return replace(placed, new=new, reason=judged.reason, detail=judged.detail)
         if old and not old.fault and not old.record.is_ours and not has_moved:
             return for_changed_source(source, old, self._config, pair.purpose)
         if matches(key, pair.pairing.rule.copied):

@@ -1,6 +1,5 @@
 """Finds a project's locale files. The translations that exist say where targets lie, and which languages there are."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -63,6 +62,7 @@ def discover(root: Path, source: str) -> Discovery:
         found.skipped = foreign.reason(found.source)
         if finder.examine(found):
             discovery.found.append(found)
+    discovery.found += _with_unknown_codes(discovery)
     _skip_libraries(discovery.taken)
     _skip_what_nobody_translates(discovery.taken)
     return discovery
@@ -100,7 +100,7 @@ class _Finder:
             if not own or (pattern.endswith(".xml") and f"values-{SLOT}/" in pattern):
                 continue
             code = min(own, key=lambda each: (each != self._source, "-" in each, not each.endswith("-US"), each))
-            yield Layout(pattern.replace(SLOT, names[code]), pattern.replace(SLOT, _field(pattern, names)))
+            yield Layout(pattern.replace(SLOT, names[code]), pattern.replace(SLOT, self._field(pattern, names)))
 
     def _unnamed_sources(self) -> Iterator[Layout]:
         conventions = [pair for framework in FRAMEWORKS for pair in framework.unnamed_sources.items()]
@@ -114,7 +114,16 @@ class _Finder:
             # One name alone may be a word, as in `user_id.json` or `jquery.min.js`.
             has_evidence = len(names) > 1 or (f".{SLOT}." in pattern and len(base_language(min(names))) == 2)
             if source in self._names and has_evidence:
-                yield Layout(source, pattern.replace(SLOT, _field(pattern, names)))
+                yield Layout(source, pattern.replace(SLOT, self._field(pattern, names)))
+
+    def _field(self, pattern: str, names: dict[str, str]) -> str:
+        regional = [name for name in names.values() if re.search("[-_][A-Za-z]{2}$", name)]
+        if regional:
+            is_posix = 2 * sum("_" in name for name in regional) > len(regional)
+        else:
+            is_posix = bool(re.search(rf"_{SLOT}|\.po$|\.php$|_locales/", pattern))
+            is_posix = is_posix or any(each.wants_underscores(pattern, self._names) for each in FRAMEWORKS)
+        return "{posix}" if is_posix else "{lang}"
 
     def examine(self, found: Found) -> bool:
         """Whether it is a locale file at all. One that we cannot read is given its reason."""
@@ -151,19 +160,22 @@ class _Finder:
             found.skipped = f"it cannot be read: {error}"
             return True
         if document.holds_all_languages:
-            strings = json.loads(document.text[document.first :])["strings"].values()
-            codes = {code for each in strings for code in each.get("localizations", ())}
+            codes = document.languages_in(data)
             found.languages = {code for code in codes if base_language(code) != base_language(self._source)}
         return bool(document.units or found.languages) or found.format not in ("android", "resx", "properties")
 
 
-def _field(pattern: str, names: dict[str, str]) -> str:
-    regional = [name for name in names.values() if re.search("[-_][A-Za-z]{2}$", name)]
-    if regional:
-        is_posix = 2 * sum("_" in name for name in regional) > len(regional)
-    else:
-        is_posix = bool(re.search(rf"_{SLOT}|\.po$|\.php$|_locales/", pattern))
-    return "{posix}" if is_posix else "{lang}"
+def _with_unknown_codes(discovery: Discovery) -> list[Found]:
+    """Return the files that lie among the translations under a name such as uk-UK, which is no language's."""
+    found = []
+    for each in discovery.taken:
+        texts = LANGUAGE_FIELD.split(each.target)[::2]
+        pattern = re.compile(r"([a-z]{2}[-_@][\w@-]{2,8})".join(map(re.escape, texts)))
+        for match in filter(None, map(pattern.fullmatch, discovery.names)) if len(texts) > 1 else ():
+            if not code_of(match[1]):
+                advice = f'names = {{ {match[1][:2]} = "{match[1]}" }} in its [[files]] entry takes it in'
+                found.append(Found(match[0], "", set(), skipped=f"{match[1]} is no language's code; {advice}"))
+    return found
 
 
 def _skip_libraries(taken: list[Found]) -> None:

@@ -119,7 +119,7 @@ def _by_module(entries: list[Entry]) -> list[Group]:
 def configuration(source: str, targets: Sequence[str], others: Sequence[str], entries: Sequence[Entry]) -> str:
     lines = [f"source = {_quoted(source)}", f"targets = {json.dumps(list(targets))}"]
     if others:
-        lines.append(f"# The project also has {', '.join(others)}.")
+        lines.append(f"# Kept up, and not translated: {', '.join(others)}.")
     for entry in entries:
         lines += ["", "[[files]]", f"source = {_quoted(entry.source)}", f"target = {_quoted(entry.target)}"]
         if entry.exclude:

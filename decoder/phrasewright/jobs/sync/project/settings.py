@@ -63,7 +63,7 @@ class FileRule(BaseModel, extra="forbid"):
     syntax: Annotated[str, AfterValidator(lambda name: name and syntax_named(name).name)] = ""
     copied: _Strings = Field([], alias="copy")
     ignore: _Strings = []
-    names: dict[str, str] = {}  # what {lang} is for a language, where that is not its code
+    names: dict[_Code, str] = {}  # what {lang} is for a language, where that is not its code
 
 
 class Config(BaseModel, extra="forbid"):
@@ -71,8 +71,8 @@ class Config(BaseModel, extra="forbid"):
     targets: Annotated[
         list[_Code],
         BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value),
-        Field(min_length=1),
     ]
+    upkeep: bool | list[_Code] = True  # of the languages that have a file and are no targets: all, none or these
     files: list[FileRule] = Field(min_length=1)
     exclude: _Paths = []
     model: str | dict[str, str] = {}  # for all languages, or by language
@@ -95,6 +95,11 @@ class Config(BaseModel, extra="forbid"):
             patterns = self.silence.get(finding.kind)
             if severity != "off" and not (patterns and finding.key and matches(finding.key, patterns)):
                 yield finding._replace(severity=severity)
+
+    def keeps_up(self, language: str) -> bool:
+        if isinstance(self.upkeep, bool):
+            return self.upkeep
+        return language in self.upkeep or base_language(language) in self.upkeep
 
     def model_of(self, to: str) -> str | None:
         if isinstance(self.model, str):
@@ -121,12 +126,9 @@ def read_config(root: Path) -> Config:
         raise InputError(f"{CONFIG_NAME}: {first_problem(error)}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{CONFIG_NAME}: {error}") from error
-    named = [
-        *([] if isinstance(config.formality, str) else config.formality),
-        *(to for rule in config.files for to in rule.names),
-    ]
+    named = [] if isinstance(config.formality, str) else config.formality
     if unknown := [to for to in named if to not in config.targets]:
-        raise InputError(f"{CONFIG_NAME}: {unknown[0]!r} has a formality or a name, but is not among the targets")
+        raise InputError(f"{CONFIG_NAME}: {unknown[0]!r} has a formality, but is not among the targets")
     languages = {"default", *config.targets, *map(base_language, config.targets)}
     if unknown := [to for to in config.model if to not in languages and not isinstance(config.model, str)]:
         raise InputError(f"{CONFIG_NAME}: {unknown[0]!r} has a model, but is not among the targets")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from phrasewright.jobs.sync.project.boundary import inside, why_out_of_bounds
 from phrasewright.jobs.sync.project.listing import project_files
 from phrasewright.jobs.sync.project.patterns import WILDCARD, carried_over, compiled, is_excluded, with_wildcards
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, Config, FileRule
+from phrasewright.language.codes import is_pseudo
 from phrasewright.language.locale_names import code_of, spellings_of, usual_variant
 
 LANGUAGE_FIELD = re.compile(r"\{(lang|posix|android)\}")
@@ -35,6 +37,7 @@ class Pairing:
     pattern: str  # the target, with only its language left open
     own_name: str  # what the target's path calls its language
     catalogues: tuple[Path, ...] = ()  # where there is no source file: those whose keys are the source
+    is_target: bool = True  # otherwise its language is only kept up, and nothing is translated
 
     @cached_property
     def name(self) -> str:
@@ -43,16 +46,20 @@ class Pairing:
 
 
 def translations_by(pattern: str, root: Path) -> dict[str, Path]:
-    """The files that a pattern has, by their language."""
+    """Return the files that a pattern has, by their language."""
+    return {code_of(name): path for name, path in _files_by(pattern, root).items() if code_of(name)}
+
+
+def _files_by(pattern: str, root: Path) -> dict[str, Path]:
+    """Return the files that a pattern has, by what stands in the language's place."""
     inside(root, pattern)
     texts = LANGUAGE_FIELD.split(pattern)[::2]
     names = re.compile("([^/]+)".join(map(re.escape, texts)))
     found = {}
     for path in sorted(root.glob("*".join(re.sub(r"[\[*?]", r"[\g<0>]", text) for text in texts))):
         match = names.fullmatch(path.relative_to(root).as_posix())
-        code = code_of(match[1]) if match and match.groups() else ""
-        if code and path.is_file() and not why_out_of_bounds(root, path.relative_to(root)):
-            found[code] = path.relative_to(root)
+        if match and match.groups() and path.is_file() and not why_out_of_bounds(root, path.relative_to(root)):
+            found[match[1]] = path.relative_to(root)
     return found
 
 
@@ -60,10 +67,24 @@ def pairings(config: Config, root: Path) -> list[Pairing]:
     finder = _Finder(config, root)
     found = [each for number, rule in enumerate(config.files) for each in finder.of_rule(rule, number)]
     # A pattern such as docs/**/*.md may also match the translations.
-    targets = {real(root / each.target) for each in found if each.target != each.source}
+    translations = (each for each in found if each.is_target or each.to != config.source)
+    targets = {real(root / each.target) for each in translations if each.target != each.source}
     found = [each for each in found if each.folder is None or real(root / each.source) not in targets]
-    _check_targets(found, config, root)
-    return found
+    _check_targets([each for each in found if each.is_target], config, root)
+    return _without_others_in_use(found, root)
+
+
+def _without_others_in_use(found: Sequence[Pairing], root: Path) -> list[Pairing]:
+    """Leave out a kept-up file that is a source or a target, or a link to another."""
+    taken = {_on_any_disk(root / each.source) for each in found if not each.catalogues}
+    taken |= {_on_any_disk(root / each.target) for each in found if each.is_target}
+    kept = []
+    for each in sorted(found, key=lambda each: not each.is_target and (root / each.target).is_symlink()):
+        path = _on_any_disk(root / each.target)
+        if each.is_target or path not in taken or FORMATS[each.format].holds_all_languages:
+            kept.append(each)
+            taken.add(path)
+    return kept
 
 
 def _check_targets(found: Sequence[Pairing], config: Config, root: Path) -> None:
@@ -121,6 +142,27 @@ class _Finder:
                 own_name = self._name_of(to, rule, [pattern], usual_name)
                 target = Path(LANGUAGE_FIELD.sub(own_name.replace("\\", "/"), pattern))
                 yield Pairing(source, target, to, format_name, rule, folder, pattern, own_name)
+            for to, own_name, target in self._others(rule, pattern, source, format_name):
+                yield Pairing(source, target, to, format_name, rule, folder, pattern, own_name, is_target=False)
+
+    def _others(self, rule: FileRule, pattern: str, source: Path, format_name: str) -> Iterator[tuple[str, str, Path]]:
+        """Yield the language, its name and the file of each translation that is kept up and is no target's.
+
+        A page is left to its translators, since it cannot follow its source without new text.
+        """
+        reader = FORMATS[format_name]
+        if not self._config.upkeep or not reader.has_keys:
+            return
+        files = _files_by(pattern, self._root)
+        if reader.holds_all_languages:
+            with suppress(InputError):  # a broken file is reported when it is synced
+                files = dict.fromkeys(sorted(reader.languages_in(read_file(inside(self._root, source)))), source)
+        codes = {name: code for code, name in rule.names.items()}
+        for name, path in files.items():
+            to = codes.get(name) or code_of(name)
+            is_other = to and to != self._config.source and to not in self._config.targets and not is_pseudo(to)
+            if is_other and self._config.keeps_up(to) and not is_excluded(path.as_posix(), self._config.exclude):
+                yield to, name, path
 
     def _of_catalogues(self, rule: FileRule) -> Iterator[Pairing]:
         """Each translation holds its own source, as in Django."""
@@ -133,6 +175,8 @@ class _Finder:
             own_name = self._name_of(to, rule, [rule.target])
             target = Path(LANGUAGE_FIELD.sub(own_name, rule.target))
             yield Pairing(target, target, to, format_name, rule, None, rule.target, own_name, catalogues)
+        for to, own_name, path in self._others(rule, rule.target, catalogues[0], format_name):
+            yield Pairing(path, path, to, format_name, rule, None, rule.target, own_name, catalogues, is_target=False)
 
     def _sources(self, rule: FileRule) -> list[Path]:
         inside(self._root, rule.source)

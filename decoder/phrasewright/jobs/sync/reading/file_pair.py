@@ -76,7 +76,7 @@ class FilePair:
         with placed(self.pairing.source):
             self.source = read_document(self._source_data or b"", self.pairing.format, self.purpose)
             check_source_language(self.source)
-        self.has_keys = self.source.root is not None or self.source.holds_all_languages
+        self.has_keys = self.source.has_keys
         self.has_paragraphs = not self.has_keys and self.source.has_portable_texts
         self.paragraphs = paragraphs_of(self.source) if self.has_paragraphs else []
         self.units = list(self.source.units)

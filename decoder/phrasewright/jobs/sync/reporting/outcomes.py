@@ -1,6 +1,7 @@
 """Plans and their results in words."""
 
 import logging
+import shlex
 from collections.abc import Iterator, Sequence
 
 from phrasewright.errors import InputError
@@ -34,11 +35,19 @@ def finding_for(plan: FilePlan, operation: Operation, kind: str, message: str = 
     pair = plan.pair
     named = operation.source or operation.old
     label = pair.label(named.key) if named else ""
+    if kind == "outdated":
+        message += f"; edit it, or keep it with {_approval(plan, operation)}"
     if operation.old:
         return Finding(pair.name, pair.pairing.to, kind, label, message, operation.old.line)
     has_source_file = not pair.pairing.catalogues
     place = (pair.pairing.source.as_posix(), operation.source.line) if operation.source and has_source_file else None
     return Finding(pair.name, pair.pairing.to, kind, label, message, source_place=place)
+
+
+def _approval(plan: FilePlan, operation: Operation) -> str:
+    if not plan.pair.has_keys or operation.source is None:
+        return "an approval on the page of `sync --report`"
+    return f"`phrasewright sync --to {plan.pair.pairing.to} --approve {shlex.quote(operation.source.key)}`"
 
 
 def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
@@ -55,7 +64,7 @@ def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
 def planned(plan: FilePlan, min_confidence: float | None) -> Iterator[Finding]:
     """What a run would do."""
     pair = plan.pair
-    is_quiet = not pair.duplicates
+    is_quiet = not pair.duplicates and not plan.is_upkeep
     yield from vanished(plan)
     yield from _duplicates(plan)
     if plan.whole and plan.whole.reason:
@@ -100,7 +109,8 @@ def vanished(plan: FilePlan) -> Iterator[Finding]:
 def _duplicates(plan: FilePlan) -> Iterator[Finding]:
     pair = plan.pair
     in_source = [duplicate_of(group, pair.source) for group in pair.source_repeats]
-    places = ((pair.name, pair.duplicates, "sync keeps one"), (pair.pairing.source.as_posix(), in_source, "delete one"))
+    own_advice = "delete one" if plan.is_untouched else "sync keeps one"
+    places = ((pair.name, pair.duplicates, own_advice), (pair.pairing.source.as_posix(), in_source, "delete one"))
     for file, duplicates, advice in places:
         # A source and its repeats are the same for every language.
         language = pair.pairing.to if file == pair.name else ""
@@ -135,7 +145,7 @@ def tell_done(work: PlanWork, report: Report) -> None:
         report.tell(Finding(pair.name, pair.pairing.to, "moved", message=f"from {plan.predecessor}"))
     if plan.whole:
         _tell_whole_file(work, plan.whole, report)
-    for duplicate in pair.duplicates:
+    for duplicate in () if plan.is_untouched else pair.duplicates:
         report.tell(Finding(pair.name, pair.pairing.to, "duplicate", duplicate.name[:200], "it now stands once"))
     for key, operation in plan.operations.items():
         if finding := _result(work, key):
@@ -171,7 +181,9 @@ def _result(work: PlanWork, key: str) -> Finding | None:
     if isinstance(outcome, Target) and not is_written:
         return finding_for(plan, operation, "left out", "another part of its plural or list has no translation")
     if operation.reason is Reason.UNFIT:
-        return finding_for(plan, operation, "unfit", f"{operation.detail}, so it is translated anew")
+        return finding_for(
+            plan, operation, "unfit", operation.detail + ", so it is translated anew" * (not plan.is_upkeep)
+        )
     if operation.reason in (Reason.REMOVED, Reason.PRUNED) and displaced_by(operation):
         return None  # it is named as set aside
     if outcome is None and operation.reason and operation.reason not in _ONLY_COUNTED:

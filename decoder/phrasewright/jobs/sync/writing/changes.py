@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Unit
-from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, Place, Reason, Remove, displaced_by
+from phrasewright.jobs.sync.plan.operations import (
+    FilePlan,
+    Keep,
+    Operation,
+    Place,
+    Reason,
+    Remove,
+    displaced_by,
+    is_adapted_in_place,
+)
 from phrasewright.jobs.sync.reading.authors import News, Text, digest_of
 from phrasewright.jobs.sync.reading.file_pair import is_blank
 from phrasewright.jobs.sync.record.digests import digest, spelling
@@ -19,6 +28,7 @@ _ASIDE_REASONS = {
     Reason.REPLACED: "outdated",
     Reason.STALE: "outdated",
     Reason.REVIEWED: "corrected",
+    Reason.APPLIED: "corrected",
     Reason.UNFIT: "unfit",
     Reason.PRUNED: "pruned",
     Reason.RESTORED: "restored",
@@ -81,6 +91,7 @@ def _guard(plan: FilePlan, edited: Edited, aside: list[Aside]) -> None:
     after = Counter(map(_bare, edited.found_texts))
     may_go = Counter(text.text for text in (*plan.texts.values(), *plan.hidden) if text.record.is_ours)
     may_go.update(each.text for each in aside)
+    may_go.update(each.old.text for each in plan.operations.values() if each.old and is_adapted_in_place(each))
     for unit in plan.pair.found_texts:
         text = unit.existing or ""
         if may_go[text]:

@@ -28,6 +28,8 @@ class Edited:
 
 def edit(plan: FilePlan, outcomes: Sequence[Outcome] = ()) -> Edited:
     """`outcomes` are the model's, by unit. Only those within a paragraph are not in the plan."""
+    if plan.is_untouched:
+        return Edited(plan.pair.on_disk, plan.pair.texts, plan.pair.found_texts)
     if plan.pair.has_keys:
         return _edit_entries(plan)
     return _edit_paragraphs(plan, outcomes)
@@ -84,6 +86,8 @@ def _edit_entries(plan: FilePlan) -> Edited:
 def _needs_an_empty_entry(plan: FilePlan, operation: Operation, present: set[str]) -> bool:
     pair = plan.pair
     if operation.source is None or operation.text is not None or pair.ignores(operation.source.key):
+        return False
+    if plan.is_upkeep and not isinstance(operation, Remove):
         return False
     if pair.target and pair.target.refusal(operation.source):
         return False

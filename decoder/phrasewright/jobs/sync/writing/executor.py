@@ -5,10 +5,12 @@ from pathlib import Path
 
 from phrasewright.errors import InputError, in_words, placed
 from phrasewright.files.formats.registry import read_file
+from phrasewright.files.frameworks.registry import FRAMEWORKS
 from phrasewright.files.output import open_output
 from phrasewright.jobs.checks.findings import Report
 from phrasewright.jobs.sync.plan.operations import Place
 from phrasewright.jobs.sync.project.boundary import inside
+from phrasewright.jobs.sync.project.targets import Pairing
 from phrasewright.jobs.sync.reading.authors import Text
 from phrasewright.jobs.sync.record.digests import spelling
 from phrasewright.jobs.sync.record.lock import Lock
@@ -59,8 +61,17 @@ class Executor:
         pair.path.parent.mkdir(parents=True, exist_ok=True)
         with open_output(pair.path) as output:
             output.write(change.data)
+        if pair.on_disk is None:
+            self._add_companions(pair.pairing)
         if change.plan.gives_up_predecessor:
             self._delete(change.plan.predecessor, pair.read_from)
+
+    def _add_companions(self, pairing: Pairing) -> None:
+        for framework in FRAMEWORKS:
+            for name, data in framework.companions(pairing.target, pairing.own_name).items():
+                if not inside(self._root, name).exists():
+                    with open_output(self._root / name) as output:
+                        output.write(data)
 
     def _delete(self, name: str, as_read: bytes | None) -> None:
         path = inside(self._root, name)

@@ -42,7 +42,7 @@ class PlanWork(Work):
         if plan.whole and plan.whole.record is None:
             self._wanted = dict.fromkeys(range(len(self.units)))
         inner = {paragraph.index: paragraph.inner for paragraph in plan.pair.paragraphs}
-        for key, operation in plan.operations.items():
+        for key, operation in () if plan.is_upkeep else plan.operations.items():
             if isinstance(operation, Translate) or (suggests and is_outdated(operation)):
                 index = plan.pair.indexes[key]
                 self._wanted |= dict.fromkeys([index, *inner.get(index, ())], operation)
