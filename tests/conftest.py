@@ -39,6 +39,7 @@ def private_cache(tmp_path_factory):
     """Bundles are built by the code under test, never taken from the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PHRASEWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr("phrasewright.catalog.can_run_gguf", lambda: False)  # or a default would be a large download
         patch.setenv("PHRASEWRIGHT_NO_JUDGE", "1")  # the fixture `with_judge` turns it on
         patch.setenv("PHRASEWRIGHT_GLOSSARY_STORE", str(tmp_path_factory.mktemp("store")))
         yield

@@ -72,7 +72,7 @@ def test_one_pattern_serves_many_modules():
             "exclude": ["a/src/test/res/values/strings.xml"],
         }
     ]
-    assert "also has he." in Path("phrasewright.toml").read_text()
+    assert "not translated: he." in Path("phrasewright.toml").read_text()
     assert sync() == 0 and len(list(Path().rglob("values-de/*"))) == 4
 
 

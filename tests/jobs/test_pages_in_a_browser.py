@@ -222,6 +222,74 @@ def test_a_review_is_checked_refused_and_resumed(chromium, sent, capsys):
     assert "HI {name}" in row_of(chromium, "a").text and "“mine {nam}” was refused" in row_of(chromium, "a").text
 
 
+def save_as(browser, name):
+    browser.find_element(By.ID, "save").click()
+    saved = browser.downloads / "review.json"
+    wait_until(lambda: saved.exists() and saved.stat().st_size)
+    return str(shutil.move(saved, name))
+
+
+def test_nothing_passes_between_three_rounds_or_two_projects(chromium, sent, monkeypatch):
+    top = Path.cwd()
+    for project in ("one", "two"):
+        (top / project).mkdir()
+        monkeypatch.chdir(top / project)
+        configure()
+        write("en.json", a="first", b="second")
+        sync("--report", "page.html")
+    # The third round shows what the first did, so the first's correction would fit it.
+    for typed in ("mine old", "FIRST", "mine new"):
+        chromium.get(Path("page.html").resolve().as_uri())
+        choose(chromium, "show", "all")
+        assert "0 approved" in chromium.find_element(By.ID, "status").text
+        type_correction(chromium, "a", typed)
+        assert sync("--review", save_as(chromium, "saved.json"), "--report", "page.html") == 0
+        assert read()["a"] == typed
+    chromium.get((top / "one/page.html").as_uri())
+    assert "0 approved" in chromium.find_element(By.ID, "status").text
+
+
+def test_two_tabs_share_their_work(chromium, sent):
+    configure()
+    write("en.json", a="first", b="second")
+    sync("--report", "page.html")
+    open_afresh(chromium, Path("page.html").resolve())
+    first = chromium.current_window_handle
+    chromium.switch_to.new_window("tab")
+    chromium.get(Path("page.html").resolve().as_uri())
+    type_correction(chromium, "b", "mine b")
+    save_as(chromium, "other.json")
+    chromium.close()
+    chromium.switch_to.window(first)
+    wait_until(lambda: "1 approved" in chromium.find_element(By.ID, "status").text, 10)
+    type_correction(chromium, "a", "mine a")
+    assert sync("--review", save_as(chromium, "saved.json")) == 0 and read() == {"a": "mine a", "b": "mine b"}
+
+
+def test_a_plural_an_outdated_text_and_a_refused_one(chromium, sent):
+    configure()
+    write("en.json", old="open the <old> door", hi="hi {name}", n_one="{{count}} vague", n_other="{{count}} files")
+    write("de.json", old="mine")
+    sync("--min-confidence", "0.5")
+    write("en.json", **read("en.json") | {"old": "open the <new> door"})
+    sync("--min-confidence", "0.5", "--report", "page.html")
+    open_afresh(chromium, Path("page.html").resolve())
+    outdated = row_of(chromium, "old")
+    assert [outdated.find_element(By.TAG_NAME, tag).text for tag in ("del", "ins")] == ["old", "new"]
+    assert "A person's text, outdated" in outdated.text and "de.json:2" in outdated.text
+    type_correction(chromium, "hi", "mine {nam}")
+    choose(chromium, "show", "left-out")
+    wait_until(lambda: shown_keys(chromium) == ["n[one]", "n[other]"], 10)
+    row_of(chromium, "n[one]").find_element(By.TAG_NAME, "input").click()
+    sync("--min-confidence", "0.5", "--review", save_as(chromium, "saved.json"), "--report", "page.html")
+    assert read()["n_other"] == "{{count}} FILES"
+    chromium.refresh()
+    choose(chromium, "show", "all")
+    row_of(chromium, "hi").find_element(By.TAG_NAME, "input").click()
+    sync("--review", save_as(chromium, "saved.json"))
+    assert (read()["hi"], authors()["hi"]) == ("HI {name}", "person")
+
+
 @pytest.fixture(scope="module")
 def service(default_bundle, tmp_path_factory):
     with Service(tmp_path_factory.mktemp("page"), "--processes", 1, "--http", "0") as service:
@@ -275,8 +343,22 @@ def test_the_services_page_on_a_touch_screen(browser, service, tmp_path):
     wait_until(lambda: len(browser.find_elements(By.CLASS_NAME, "lit")) == 2, 10)
     (tmp_path / "en.json").write_text('{"a": "Open"}')
     browser.find_element(By.ID, "file").send_keys(str(tmp_path / "en.json"))
-    wait_until(lambda: browser.find_element(By.ID, "download").get_property("download") == "de.json", 20)
+    browser.execute_script("document.querySelector('button.main').click()")
+    wait_until(lambda: status.text == "Translated 1 segment.", 20)
+    assert browser.find_element(By.ID, "download").get_property("download") == "de.json"
     (tmp_path / "fr.po").write_text('msgid ""\nmsgstr "Language: fr\\n"\n\nmsgid "Open"\nmsgstr "Ouvrir"\n')
     browser.find_element(By.ID, "file").send_keys(str(tmp_path / "fr.po"))
     wait_until(lambda: "has translations into fr" in status.text, 20)
     assert "--" not in status.text
+
+
+def test_the_services_page_says_what_it_did_not_do(chromium, service):
+    chromium.get(f"http://{service.addresses['http']}/")
+    status = chromium.find_element(By.ID, "status")
+    for text, plans, said in (("Привет, мир", "0", "not seem to be in English"), ("Q&amp;A", "8", "Of the 7")):
+        chromium.execute_script("document.querySelector('textarea').value = arguments[0]", text)
+        Select(chromium.find_element(By.NAME, "plans")).select_by_value(plans)
+        chromium.execute_script("document.querySelector('button.main').click()")
+        wait_until(lambda said=said: said in status.text, 20)
+        shown = chromium.find_element(By.TAG_NAME, "tbody").text
+        assert text in shown and (plans == "8" or "confidence" not in shown)

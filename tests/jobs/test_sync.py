@@ -137,7 +137,7 @@ def test_init_finds_the_layouts(capsys):
         "res/values-{android}/strings.xml",
         "web/locales/{lang}/common.json",
     ]
-    assert 'targets = ["de", "fr"]\n# The project also has pt-BR.' in text
+    assert 'targets = ["de", "fr"]\n# Kept up, and not translated: pt-BR.' in text
     assert main(["init"]) == 1 and sync() == 0 and Path("res/values-fr/strings.xml").exists()
 
 

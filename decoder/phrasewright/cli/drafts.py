@@ -12,7 +12,7 @@ from phrasewright.drafting.settings import DEFAULT_BELOW, Address, DraftSettings
 from phrasewright.errors import InputError
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}")
     return int(text)
@@ -33,7 +33,7 @@ def add_draft_arguments(parser: argparse.ArgumentParser, has_an_end: bool = True
     group.add_argument("--draft-parameter", action="append", metavar="NAME=VALUE", help=parameter)
     group.add_argument("--no-judge", action="store_true", help="do not load the model that checks a text's meaning")
     if has_an_end:
-        group.add_argument("--max-drafts", type=_count, metavar="N", help="send at most this many strings")
+        group.add_argument("--max-drafts", type=count, metavar="N", help="send at most this many strings")
 
 
 def draft_settings(arguments: argparse.Namespace) -> DraftSettings:

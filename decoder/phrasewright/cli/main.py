@@ -16,7 +16,7 @@ from phrasewright.errors import PhrasewrightError, in_words
 log = logging.getLogger("phrasewright")
 
 _COMMANDS = """init sync status add pending apply aside translate batch glossary align serve models export calibrate
-    table train evaluate check""".replace("pending apply ", "").split()
+    table train evaluate check""".split()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

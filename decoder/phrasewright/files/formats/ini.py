@@ -31,6 +31,8 @@ class Ini(Resource):
         return looks_like_a_locale_file(path)
 
     def read_strings(self) -> None:
+        # A new entry is spelled like those of the translation that it joins.
+        self._has_tight_translation = self.purpose.style.count(b"=") > 4 * self.purpose.style.count(b" = ")
         top: list[Entry] = []
         entries = top
         self.root = section = Entry("", self.first, len(self.text), children=top, inner_start=self.first)
@@ -53,6 +55,8 @@ class Ini(Resource):
             comments = []
 
     def _entry(self, line: re.Match[str], section: tuple[str, ...], note: str) -> Entry:
+        if self._has_tight_translation:
+            self.fixed_edits.append((line.start("key") + len(line["key"].rstrip()), line.start("value"), "="))
         entry = Entry(line["key"].strip().strip('"'), *line.span("line"))
         quoted = _QUOTED.fullmatch(line["value"])
         quote, text = [part for part in quoted.groups() if part is not None] if quoted else ("", line["value"])

@@ -38,6 +38,7 @@ class MarkdownPage(Resource):
     name = "markdown"
     suffixes: ClassVar[tuple[str, ...]] = (".md", ".markdown")
     has_code_fences = True
+    has_keys = False
     has_links = True
     switched_off: tuple[str, ...] = ()  # rules of markdown-it
 

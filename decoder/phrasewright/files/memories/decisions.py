@@ -1,4 +1,4 @@
-"""A reviewer's corrections and approvals, as the review page saves them."""
+"""Decisions about single strings: what the review page saves, and what `apply` takes in."""
 
 import re
 from pathlib import Path
@@ -11,35 +11,40 @@ from phrasewright.storage import refuse_newer_format
 from phrasewright.text.read.rough import with_signs_escaped
 from phrasewright_client.segments import Markup, Segment
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Decision(BaseModel, frozen=True):
+    """It names one place, the source that it saw, and the text that it replaces."""
+
     file: str
     key: str
-    context: str
-    plural_form: int | str | None
-    source_language: str
+    context: str = ""
+    plural_form: int | str | None = None
+    source_language: str = "en"
     language: str
-    markup: Markup
+    markup: Markup = "text"
     source: str
-    offered: str  # our translation
+    offered: str  # the translation that was shown
     target: str  # the reviewer's, which may be the same
     decided_at: float = 0  # seconds since 1970
+    place: str = ""  # of a paragraph, which has no key
+    replaces: str | None = None  # what the file had, where that is known; it is empty if there was no text
+    equal_sources: int = 0  # how many strings of the file had this source, where that is known
 
     @property
     def is_correction(self) -> bool:
         return self.target != self.offered
 
-    @property
-    def text(self) -> str:
+    def text_in(self, markup: Markup) -> str:
         """Reviewers type text. In markup, only what reads as a tag or an entity is one."""
-        if self.markup == "text" or not self.is_correction:
+        if markup == "text" or not self.is_correction:
             return self.target
-        return with_signs_escaped(self.target)
+        return with_signs_escaped(self.target, self.source)
 
     def unit(self) -> Unit:
-        return Unit(Segment(self.source, self.markup), 0, self.key, self.context, self.plural_form, existing=self.text)
+        segment = Segment(self.source, self.markup)
+        return Unit(segment, 0, self.key, self.context, self.plural_form, existing=self.text_in(self.markup))
 
 
 class _File(BaseModel):

@@ -6,6 +6,7 @@ import heapq
 import html
 import json
 import re
+import secrets
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import resources
@@ -34,11 +35,19 @@ class Status(NamedTuple):
     """What `sync` knows of a string, beside its translation."""
 
     target_file: str = ""
+    target_line: int = 0
     is_a_persons: bool = False
+    is_outdated: bool = False
     is_left_out: bool = False  # by the gate
     is_reused: bool = False  # it is a guess, from a person's text under another key
     refused: str = ""  # a reviewer's text that was not used
     refusal: str = ""  # why
+    place: str = ""  # of a paragraph
+    replaces: str | None = None  # what the file has
+    equal_sources: int = 0
+    group: str = ""  # names the plural or the list that it is part of
+    earlier_source: str = ""  # that a person has translated
+    set_aside: str = ""  # that person's text, if it could not stay
 
 
 _NO_STATUS = Status()
@@ -81,7 +90,7 @@ class ReviewPage:
     ) -> None:
         """A string is the message of a segment that failed."""
         self._count += 1
-        self._by_people += status.is_a_persons
+        self._by_people += status.is_a_persons and not status.is_outdated
         item = _Item(_doubt(unit, result, status), -self._count, file, (source, to), unit, result, status)
         heapq.heappush(self._items, item)
         if len(self._items) > MAX_ROWS:
@@ -96,18 +105,32 @@ class ReviewPage:
 
     def render(self) -> bytes:
         count = self._count - self._by_people
-        summary = f"{count:,} machine-translated segment{'s' * (count != 1)}"
+        summary = f"{count:,} segment{'s' * (count != 1)} to review"
         if count > MAX_ROWS:
             summary = f"The {MAX_ROWS:,} most doubtful of {summary}"
+        if self._count > MAX_ROWS:
+            summary += f". A page has {MAX_ROWS:,} rows, so {self._count - MAX_ROWS:,} are left out; --to narrows it"
         languages = sorted({item.languages[1] for item in self._items})
         page = Template(_FILES.joinpath("review.html").read_text("utf-8")).substitute(
             page_parts(_script("searching.js", "typing.js", "review.js")),
             summary=summary,
             languages="".join(f"<option>{html.escape(language)}</option>" for language in languages),
-            rows="\n".join(map(self._row, sorted(self._items, key=lambda item: item[:2], reverse=True))),
+            rows="\n".join(
+                map(self._row, sorted(self._with_groups_together(), key=lambda item: item[:2], reverse=True))
+            ),
+            identity=secrets.token_hex(8),
             version=FORMAT_VERSION,
         )
         return page.encode(errors="replace")
+
+    def _with_groups_together(self) -> Iterator[_Item]:
+        """The forms of a plural are as doubtful as the worst of them."""
+        worst: dict[tuple[str, str], float] = defaultdict(lambda: -1.0)
+        for item in self._items:
+            name = item.status.target_file, item.status.group
+            worst[name] = max(worst[name], item.doubt)
+        for item in self._items:
+            yield item._replace(doubt=worst[item.status.target_file, item.status.group]) if item.status.group else item
 
     def _row(self, item: _Item) -> str:
         unit = item.unit
@@ -127,6 +150,9 @@ class ReviewPage:
             source=unit.segment.text,
             offered=translation.text,
             target=translation.text,
+            place=item.status.place,
+            replaces=item.status.replaces,
+            equal_sources=item.status.equal_sources,
         )
         facts = {
             "keys": spellings(unit.key),
@@ -135,6 +161,9 @@ class ReviewPage:
             "variables": _variables(unit),
             "limit": unit.max_length,
             "refused": item.status.refused,
+            "group": item.status.group and f"{item.status.target_file} {to} {item.status.group}",
+            "isOpen": not item.status.is_a_persons or item.status.is_outdated or bool(item.status.refused),
+            "isAPersons": item.status.is_a_persons or bool(item.status.set_aside),
         }
         data = {
             "decision": json.dumps(vars(decision)),
@@ -144,7 +173,7 @@ class ReviewPage:
             "kind": _kind(item, bool(found)),
         }
         languages = source, split_formality(to)[0]
-        best = cells(unit.segment, translation, found, languages)
+        best = cells(unit.segment, translation, found, languages, item.status.earlier_source)
         row = f'<tr><th scope="row">{_heading(item)}</th>{best}</tr>'
         for index, each in enumerate(translation.alternatives[1:], 1):
             heading = f"Alternative {index} · plan {html.escape(each.plan)}"
@@ -159,6 +188,8 @@ class ReviewPage:
         to = item.languages[1]
         if item.status.refused:
             yield Reason("warning", f"“{item.status.refused}” was refused: {item.status.refusal}")
+        if item.status.set_aside:
+            yield Reason("warning", f"a person's text for the earlier source was set aside: “{item.status.set_aside}”")
         too_long = length_warnings(text, unit.max_length)
         yield from (Reason("warning", warning) for warning in translation.warnings if warning not in too_long)
         if isinstance(item.result, str):
@@ -179,11 +210,14 @@ def _script(*names: str) -> str:
 
 
 def _heading(item: _Item) -> str:
+    status = item.status
     parts = {
         "key": item.unit.key,
         "place": f"{item.file}:{item.unit.line} · {item.languages[1]}",
+        "target-place": f"{status.target_file}:{status.target_line}" if status.target_line else "",
         "note": item.unit.note,
-        "person": "A person's text" * item.status.is_a_persons,
+        "person": "A person's text" * status.is_a_persons + ", outdated" * status.is_outdated,
+        "set-aside": "It replaces a person's text" * bool(status.set_aside),
         "left-out": "Left out by the gate, so not in the file" * item.status.is_left_out,
     }
     return "".join(f'<div class="{name}">{html.escape(text[:400])}</div>' for name, text in parts.items() if text)
@@ -194,6 +228,8 @@ def _kind(item: _Item, has_reasons: bool) -> str:
         return "failed"
     if item.status.is_left_out:
         return "left-out"
+    if item.status.is_outdated or item.status.set_aside:
+        return "outdated"
     if item.status.is_a_persons:
         return "person"
     return "reasons" if has_reasons else "plain"
@@ -219,9 +255,9 @@ def _sameness(to: str, unit: Unit) -> tuple[str, str, object]:
 def _doubt(unit: Unit, result: Translation | str, status: Status) -> float:
     if isinstance(result, str) or status.refused:
         return 3.0
-    if status.is_a_persons:
+    if status.is_a_persons and not status.is_outdated:
         return -1.0
-    if result.warnings or status.is_reused or 0 < unit.max_length < len(result.text):
+    if result.warnings or status.set_aside or status.is_reused or 0 < unit.max_length < len(result.text):
         return 2.0
     if result.confidence is not None:
         return 1 - result.confidence

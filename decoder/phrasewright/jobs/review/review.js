@@ -1,7 +1,10 @@
 const table = document.querySelector("table");
 const status = document.querySelector("#status");
 const controls = Object.fromEntries(["search", "show", "language", "order"].map(id => [id, document.getElementById(id)]));
-const nameOf = decision => JSON.stringify(["phrasewright", decision.file, decision.language, decision.key, decision.source, decision.offered]);
+const nameOf = decision => JSON.stringify([decision.file, decision.language, decision.key, decision.place ?? "", decision.source, decision.offered]);
+// Unsaved work is stored under this page's own identity, so that no other project or round can see it.
+const STORED = `phrasewright ${table.dataset.identity} `;
+const KEPT_SECONDS = 90 * 24 * 3600;
 const items = [...table.tBodies].map(body => {
   const row = body.rows[0];
   const decision = JSON.parse(body.dataset.decision);
@@ -12,13 +15,14 @@ const items = [...table.tBodies].map(body => {
 });
 const isOfKind = (...kinds) => item => kinds.includes(item.body.dataset.kind);
 const FILTERS = {
-  ours: item => !FILTERS.person(item) || item.isApproved,
-  open: item => !FILTERS.person(item) && !item.isApproved,
+  ours: item => item.facts.isOpen || item.isApproved,
+  open: item => item.facts.isOpen && !item.isApproved,
   reasons: item => item.row.querySelector("[data-reason]") !== null,
   "left-out": isOfKind("left-out"),
   failed: isOfKind("failed"),
   approved: item => item.isApproved,
-  person: isOfKind("person"),
+  outdated: isOfKind("outdated"),
+  person: item => item.facts.isAPersons,
   all: () => true,
 };
 const ORDERS = {
@@ -96,30 +100,43 @@ function display(item) {
 function take(item, known) {
   item.isApproved = known.isApproved;
   Object.assign(item.decision, { target: known.target, decided_at: known.at });
-  if (known.target !== item.decision.offered || item.row.querySelector("textarea")) boxOf(item).value = known.target;
+  if (known.target !== item.decision.offered || item.row.querySelector("textarea")) fill(boxOf(item), known.target);
   display(item);
 }
 
 function recall(item) {
-  const known = JSON.parse(stored(storage => storage.getItem(item.name)));
-  const refused = item.facts.refused;
-  // What was refused comes back to be mended, but is not saved again as it is.
-  if (refused && (!known || known.target === refused)) take(item, { isApproved: false, target: refused });
-  else if (known) take(item, known);
+  const known = JSON.parse(stored(storage => storage.getItem(STORED + item.name)));
+  if (known) take(item, known);
+}
+
+function forgetOldPages(storage) {
+  for (const name of Object.keys(storage).filter(name => name.startsWith("phrasewright "))) {
+    if (JSON.parse(storage.getItem(name)).at < Date.now() / 1000 - KEPT_SECONDS) storage.removeItem(name);
+  }
 }
 
 function remember(item) {
   const known = { isApproved: item.isApproved, target: item.decision.target, at: item.decision.decided_at };
-  stored(storage => storage.setItem(item.name, JSON.stringify(known)));
+  stored(storage => storage.setItem(STORED + item.name, JSON.stringify(known)));
 }
 
-function decide(item, isApproved) {
-  item.isApproved = isApproved && item.decision.target.trim() !== "";
-  item.decision.decided_at = Date.now() / 1000;
-  remember(item);
-  display(item);
+// A plural or a list is decided whole.
+function decide(chosen, isApproved) {
+  const group = chosen.facts.group ? items.filter(item => item.facts.group === chosen.facts.group) : [chosen];
+  for (const item of group) {
+    item.isApproved = isApproved && item.decision.target.trim() !== "";
+    item.decision.decided_at = Date.now() / 1000;
+    remember(item);
+    display(item);
+  }
   isSaved = false;
   filter();
+}
+
+function approve(item, isApproved) {
+  const box = item.row.querySelector("textarea");
+  if (box) fill(box, item.decision.target);
+  decide(item, isApproved);
 }
 
 // A decision fits a row that has the same source, and the text that it was made on or that it chose.
@@ -157,8 +174,9 @@ function boxOf(item) {
     // Later than the click that took the focus, or the rows would move under the pointer.
     box.addEventListener("blur", () => setTimeout(filter, 200));
     box.tabIndex = item.row.tabIndex;
-    box.value = item.decision.target;
+    fill(box, item.decision.target);
     box.addEventListener("input", () => {
+      fit(box);
       // A pasted line break is a space, unless the source has lines too.
       item.decision.target = hasLines(item) ? box.value : box.value.replace(/\s*\n\s*$/, "").replace(/\s*\n\s*/g, " ");
       decide(item, true);
@@ -171,8 +189,23 @@ function hasLines(item) {
   return item.decision.source.includes("\n");
 }
 
+function fill(box, text) {
+  box.value = text;
+  fit(box);
+}
+
+// The box is as high as its text.
+function fit(box) {
+  box.style.height = "";
+  if (box.scrollHeight > box.clientHeight) box.style.height = `${box.scrollHeight + 4}px`;
+}
+
+// A refused text comes back to be mended. It is the decision again only once the reviewer has typed in it.
 function edit(item) {
-  boxOf(item).focus();
+  const box = boxOf(item);
+  if (item.facts.refused && !item.decision.decided_at) fill(box, item.facts.refused);
+  fit(box);
+  box.focus();
 }
 
 function save() {
@@ -201,7 +234,7 @@ function onKey(item, event) {
     filter();
   } else if (event.target.matches("textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
   else if (step) visible[visible.indexOf(item) + step]?.row.focus();
-  else if (event.key === "a") decide(item, !item.isApproved);
+  else if (event.key === "a") approve(item, !item.isApproved);
   else if (event.key === "Enter" && event.target === item.row) edit(item);
   else return;
   event.preventDefault();
@@ -213,7 +246,7 @@ for (const item of items) {
   item.row.addEventListener("focusin", () => setCurrent(item));
   item.row.addEventListener("keydown", event => onKey(item, event));
   item.row.querySelector("button").addEventListener("click", () => edit(item));
-  item.approval.addEventListener("change", () => decide(item, item.approval.checked));
+  item.approval.addEventListener("change", () => approve(item, item.approval.checked));
 }
 for (const control of Object.values(controls)) {
   control.addEventListener(control === controls.search ? "input" : "change", () => {
@@ -229,8 +262,16 @@ document.querySelector("#resume").addEventListener("change", async event => {
 });
 document.querySelector("#save").addEventListener("click", save);
 addEventListener("beforeunload", event => isSaved || event.preventDefault());
+// Another tab has the same page open.
+addEventListener("storage", event => {
+  const item = items.find(each => STORED + each.name === event.key);
+  if (!item) return;
+  recall(item);
+  filter();
+});
 // Also after Back and a reload.
 addEventListener("pageshow", () => {
+  stored(forgetOldPages);
   restoreControls();
   items.forEach(recall);
   sort();

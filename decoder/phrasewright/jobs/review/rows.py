@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from phrasewright.jobs.review.changes import word_diff
 from phrasewright.jobs.review.reasons import Reason
 from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Span
@@ -25,15 +26,21 @@ def cells(
     translation: Translation,
     reasons: Sequence[Reason],
     languages: tuple[str, str],
+    earlier_source: str = "",
 ) -> str:
-    """The source, the target, and the verdict."""
+    """Return the cells of the source, the target and the verdict."""
+    changes = {"source": "", "target": ""}
+    if earlier_source:
+        both = (_decoded(text, segment.markup != "text") for text in (earlier_source, segment.text))
+        changes["source"] = f'<div class="change"><span class="hint">Changed:</span> {word_diff(*both)}</div>'
     sides: list[tuple[Side, str, str]] = [
         ("source", segment.text, languages[0]),
         ("target", translation.text, languages[1]),
     ]
     texts = "".join(
         f'<td class="{side}" dir="auto" lang="{html.escape(language)}">'
-        f'<div class="text">{_marked(text, segment.markup != "text", translation, reasons, side)}</div></td>'
+        f'<div class="text">{_marked(text, segment.markup != "text", translation, reasons, side)}</div>'
+        f"{changes[side]}</td>"
         for side, text, language in sides
     )
     listed = "".join(
@@ -54,9 +61,13 @@ def _confidence(translation: Translation, language: str) -> str:
     return f'{label}<span class="confidence {level}">{confidence:.0%} confidence</span>'
 
 
+def _decoded(text: str, is_markup: bool) -> str:
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if is_markup else text
+
+
 def _readable(text: str, is_markup: bool) -> str:
     def plain(words: str) -> str:
-        return html.escape(_ENTITY.sub(lambda entity: unescape(entity[0]), words) if is_markup else words)
+        return html.escape(_decoded(words, is_markup))
 
     text = text.replace("<![CDATA[", "").replace("]]>", "") if is_markup else text
     parts = []

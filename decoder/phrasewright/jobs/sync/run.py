@@ -1,7 +1,7 @@
 """A project's files, compared with its lock, and brought up to date."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,7 @@ from phrasewright.jobs.sync.reporting import outcomes
 from phrasewright.jobs.sync.reporting.alignments import Alignments
 from phrasewright.jobs.sync.reporting.review_rows import add_to_review
 from phrasewright.jobs.sync.reporting.shipping import hidden_texts
-from phrasewright.jobs.sync.reporting.upkeep import UpkeepReport
+from phrasewright.jobs.sync.reporting.upkeep import WARNINGS_ELSEWHERE, UpkeepReport
 from phrasewright.jobs.sync.reporting.warnings import warnings
 from phrasewright.jobs.sync.writing.changes import Change, prepare
 from phrasewright.jobs.sync.writing.executor import Executor
@@ -99,15 +99,20 @@ class Project:
         return [*files, CONFIG_NAME, LOCK_NAME, self._config.glossary, *self._config.memory]
 
     def plan(self, to: str) -> LanguagePlan:
+        planned = self.full_plan(to)
+        for plan in () if self.is_target(to) else planned.files:
+            reduce_to_upkeep(plan)
+        return planned
+
+    def full_plan(self, to: str) -> LanguagePlan:
+        """Plan as for a target, with a translation for each string that lacks one."""
         own = [each for each in self.pairings if each.to == to]
         planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
-        glossaries = self._glossaries(to)
+        glossaries = self.glossaries(to) if self.is_target(to) else []
         for plan in planned.files:
-            if any(glossaries) and self.is_target(to):
+            if any(glossaries):
                 redo_what_lacks_a_term(plan, glossaries)
             self._requests.apply(plan, planned.aside)
-            if not self.is_target(to):
-                reduce_to_upkeep(plan)
         return planned
 
     def is_target(self, to: str) -> bool:
@@ -126,22 +131,18 @@ class Project:
         """Say whether it pays to spread the languages over processes."""
         return sum(_size(self._root / each.target) for each in self.pairings) > _WORTH_PROCESSES
 
-    def _glossaries(self, to: str) -> list[Glossary]:
+    def glossaries(self, to: str) -> list[Glossary]:
         kept = Glossary((name, name, "exact") for name in self._config.keep)
         if is_pseudo(to):
             return []
-        if (
-            not self._config.glossary
-            or not self.is_target(to)
-            or base_language(to) == base_language(self._config.source)
-        ):
+        if not self._config.glossary or base_language(to) == base_language(self._config.source):
             return [kept]
         inside(self._root, self._config.glossary.replace("{lang}", split_formality(to)[0]))
         terms = glossary_for(
             str(self._root / self._config.glossary),
             self._config.source,
             split_formality(to)[0],
-            len(self._config.targets) > 1,
+            len(self._config.targets) > 1 or not self.is_target(to),
         )
         return [terms, kept]
 
@@ -183,7 +184,8 @@ class Project:
         for orphan in planned.orphans:
             self._report.tell(outcomes.orphaned(orphan, to))
         if self._options.warns and not is_pseudo(to):
-            for finding in warnings(planned.files, to, self._glossaries(to), self._config.formality_of(to)):
+            glossaries = self.glossaries(to) if self.is_target(to) else []
+            for finding in warnings(planned.files, to, glossaries, self._config.formality_of(to)):
                 self._report.tell(finding)
         return waiting
 
@@ -196,6 +198,28 @@ class Project:
         self._lock.save()
         self._tell_what_was_not_done()
 
+    def apply(self, languages: Collection[str]) -> None:
+        """Write what was decided for these languages, and translate nothing."""
+        executor = Executor(self._root, self._lock, self._report)
+        own = copy(self)
+        own._report = UpkeepReport(self._report, is_a_check=False)
+        for to in filter(languages.__contains__, self.languages()):
+            with self._failing_alone(to):
+                plans = [plan for plan in self.full_plan(to).files if self._may_change(plan)]
+                own._write(_for_decisions_alone(plans), (), to, executor)
+        self._report.counts.pop(WARNINGS_ELSEWHERE, None)
+        self._lock.save()
+        self._tell_what_was_not_done()
+
+    def _write(self, works: Sequence[PlanWork], notices: Sequence[str], to: str, executor: Executor) -> list[PlanWork]:
+        """Return those that were written."""
+        changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
+        done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
+        written = [work for work in works if id(work.plan) in done]
+        for work in written:
+            self._tell(work, changes[id(work.plan)], notices)
+        return written
+
     def _sync_language(self, to: str, open_route: OpenRoute, executor: Executor) -> None:
         planned = self.plan(to)
         plans = [plan for plan in planned.files if self._may_change(plan)]
@@ -206,21 +230,16 @@ class Project:
         except (ModelError, PoorModelError, UnavailableError) as error:
             self._report.tell(Finding("", to, "failed", message=f"{to}: {error}"))
             works, notices = _without_a_model(plans), ()
-        changes = {id(work.plan): change for work in works if (change := self._prepared(work))}
-        done = {id(change.plan) for change in executor.carry_out(list(changes.values()), to)}
-        for work in works:
-            if id(work.plan) in done:
-                self._tell(work, changes[id(work.plan)], notices)
+        written = self._write(works, notices, to, executor)
         self._see_to_orphans(planned, executor)
         if is_pseudo(to) or not self.is_target(to):
             return
-        written = [work for work in works if id(work.plan) in done]
         alignments = Alignments(self._cache() / f"alignments-{to}.json")
         alignments.keep(written)
         if page := self._options.review:
             alignments.recover(written, lambda: open_route(to, None))
             for work in written:
-                add_to_review(work, page, alignments, self._requests.refusals())
+                add_to_review(work, page, alignments, self._requests.refusals(), self._lock.aside)
 
     @contextmanager
     def _failing_alone(self, to: str) -> Iterator[None]:
@@ -260,8 +279,7 @@ class Project:
         works = [PlanWork(plan, Policy(), suggests=suggests) for plan in plans]
         if not any(map(len, works)):
             return works, ()
-        paths = [all_inside(self._root, name) for name in self._config.memory]
-        memory = read_memories(paths, self._config.source, self._config.targets)[to]
+        memory = self.memory(to)
         labels = _labels_in(plans) if any(work.quotes_labels() for work in works) else Labels()
         people = list(by_people(plans))
         names = self._names(plans, people)
@@ -270,7 +288,7 @@ class Project:
         for unit in people:
             own.add(unit)
         works = [PlanWork(plan, policy, own, suggests) for plan in plans]
-        route = open_route(to, self._formality(to, people))
+        route = open_route(to, self.formality(to, people))
         with tqdm(total=sum(map(len, works)), unit=" strings", disable=None, leave=False) as progress:
             runner = Runner(lambda *_: progress.update())
             for work in works:
@@ -286,6 +304,12 @@ class Project:
                         if isinstance(outcome, Target):
                             labels.add(unit.segment.text, outcome.text)
         return works, route.notices
+
+    def memory(self, to: str) -> Memory:
+        paths = [all_inside(self._root, name) for name in self._config.memory]
+        return (
+            read_memories(paths, self._config.source, list(dict.fromkeys([*self._config.targets, to])))[to] or Memory()
+        )
 
     def _names(self, plans: Sequence[FilePlan], people: Sequence[Unit]) -> set[str]:
         marked: set[str] = set()
@@ -306,7 +330,7 @@ class Project:
         (folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         return Journal(folder, Path(plan.pair.pairing.to, plan.pair.name))
 
-    def _formality(self, to: str, people: Sequence[Unit]) -> Formality | None:
+    def formality(self, to: str, people: Sequence[Unit]) -> Formality | None:
         addresses = (address_of(unit.segment.text, unit.existing or "", to) for unit in people[:_PAIRS_FOR_FORMALITY])
         return self._config.formality_of(to) or ("informal" if is_mostly_informal(addresses) else None)
 
@@ -316,7 +340,7 @@ class Project:
             with placed(work.plan.pair.name):
                 return prepare(work, self._lock.run)
         except InputError as error:
-            self._report.fail(in_words(error))
+            self._report.insist(Finding("", work.plan.pair.pairing.to, "failed", message=in_words(error)))
             return None
 
     def _tell(self, work: PlanWork, change: Change, notices: Sequence[str]) -> None:
@@ -354,6 +378,20 @@ def _without_a_model(plans: Sequence[FilePlan]) -> list[PlanWork]:
     for plan in keyed:
         reduce_to_upkeep(plan)
     return [PlanWork(plan, Policy()) for plan in keyed]
+
+
+def _for_decisions_alone(plans: Sequence[FilePlan]) -> list[PlanWork]:
+    """A page is written only if it has a decision. Its source then stands in for each missing paragraph."""
+    chosen = []
+    for plan in plans:
+        if plan.pair.has_keys:
+            reduce_to_upkeep(plan)
+        plan.is_upkeep = True
+        if plan.pair.has_keys or any(
+            each.reason in (Reason.APPLIED, Reason.APPROVED) for each in plan.operations.values()
+        ):
+            chosen.append(PlanWork(plan, Policy()))
+    return chosen
 
 
 def _size(path: Path) -> int:

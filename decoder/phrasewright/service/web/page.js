@@ -30,6 +30,7 @@ async function send(path, options, show) {
 
 form.addEventListener("submit", event => {
   event.preventDefault();
+  if (file.files.length) return sendFile();
   const body = JSON.stringify(Object.fromEntries(new FormData(form)));
   send(".", { headers: { "Content-Type": "application/json" }, body }, async response => {
     const answer = await response.json();
@@ -41,21 +42,23 @@ form.addEventListener("submit", event => {
 form.addEventListener("keydown", event => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
-file.addEventListener("change", () => {
-  const [chosen] = file.files;
+file.addEventListener("change", () => file.files.length && sendFile());
+// Whoever types again means the text, and no longer the file.
+form.elements.text.addEventListener("input", () => (file.value = ""));
+
+function sendFile() {
   const body = new FormData(form);
-  if (!chosen) return;
-  body.append("file", chosen);
+  body.append("file", file.files[0]);
   send("file", { body }, async response => {
     URL.revokeObjectURL(download.href);
     download.href = URL.createObjectURL(await response.blob());
     download.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
     download.textContent = `Save ${download.download}`;
     download.hidden = false;
-    say("Translated.");
+    say(decodeURIComponent(response.headers.get("Phrasewright-Summary")));
   });
-  file.value = "";
-});
+}
+
 cancel.addEventListener("click", () => {
   running.abort();
   say("Cancelled.");

@@ -7,12 +7,14 @@ from importlib import resources
 from pathlib import PurePath
 from string import Template
 from typing import Literal, cast
+from urllib.parse import quote
 
 from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from phrasewright.errors import InputError
+from phrasewright.files.checking import analysis_of
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.registry import SUFFIXES
 from phrasewright.files.terms.csv_rows import csv_rows
@@ -21,11 +23,14 @@ from phrasewright.jobs.review.reasons import MAY_CHANGE_THE_MEANING, Reason, rea
 from phrasewright.jobs.review.rows import cells
 from phrasewright.language.codes import base_language, language_name
 from phrasewright.language.locale_names import SLOT, language_slots
+from phrasewright.language.scripts import script_pattern
 from phrasewright.running.plans import MAX_PLANS
 from phrasewright.service.web.calls import Api, Backend, Call
+from phrasewright.service.web.uploads import Upload
 from phrasewright_client.request import Request
 from phrasewright_client.segments import Formality, Markup, Segment, Term, Translation
 
+_WARNINGS_SHOWN = 3
 _FILES = resources.files("phrasewright.service.web")
 
 
@@ -57,6 +62,7 @@ def _terms(text: str) -> list[Term]:
 
 def _rows(segment: Segment, translation: Translation, languages: tuple[str, str]) -> str:
     rows = []
+    as_typed = replace(segment, markup="text")  # so that its entities are shown as they are written
     for index, each in enumerate(translation.alternatives or [translation]):
         heading = " · ".join([f"Alternative {index}" if index else "Best", *[f"plan {each.plan}"] * bool(each.plan)])
         found = [
@@ -69,7 +75,7 @@ def _rows(segment: Segment, translation: Translation, languages: tuple[str, str]
         rows.append(
             f'<tr class="{"alternative" if index else "best"}" tabindex="0"><th '
             f'scope="row">{html.escape(heading)}{button}</th>'
-            f"{cells(segment, each, found, languages)}</tr>"
+            f"{cells(as_typed, each, found, languages)}</tr>"
         )
     return "".join(rows)
 
@@ -95,8 +101,21 @@ async def translate(call: Call) -> dict[str, str]:
     route = await call.route(replace(request.request(), plans=request.plans))
     segment = Segment(request.text, request.markup, await asyncio.to_thread(_terms, request.terms))
     (translation,) = await call.translate(route, [segment], "text")
-    note = "This model has no planner for these languages." if request.plans and not route.request.plans else ""
+    note = ""
+    found = max(len(translation.alternatives) - 1, 0)
+    if _is_in_another_script(segment, route.languages[0]):
+        note = f"This text does not seem to be in {language_name(route.languages[0])}, so it was not translated."
+        translation = replace(translation, confidence=None, alternatives=())
+    elif request.plans and not route.request.plans:
+        note = "This model has no planner for these languages."
+    elif found < request.plans - 1:
+        note = f"Translated. Of the {request.plans - 1} alternatives that you asked for, {found} could be found."
     return {"rows": await asyncio.to_thread(_rows, segment, translation, route.languages), "note": note}
+
+
+def _is_in_another_script(segment: Segment, language: str) -> bool:
+    words = analysis_of(Unit(segment, 0)).prose.words
+    return 2 * sum(not script_pattern(language).search(word.text) for word in words) > len(words)
 
 
 async def translate_file(call: Call) -> Response:
@@ -106,7 +125,19 @@ async def translate_file(call: Call) -> Response:
     upload = await call.translated_file(route, terms)
     upload.name = _name_of_translation(upload.name, *route.languages)
     call.backend.uploads.discard(upload.id)
-    return upload.download()
+    response = upload.download()
+    response.headers["Phrasewright-Summary"] = quote(_summary(upload), errors="replace")
+    return response
+
+
+def _summary(upload: Upload) -> str:
+    if not upload.translated:
+        return "Nothing was translated, since the file has no text that lacks a translation."
+    lines = [f"Translated {upload.translated:,} segment{'s' * (upload.translated != 1)}."]
+    lines += [f"Warning, {warning}" for warning in upload.warnings[:_WARNINGS_SHOWN]]
+    if len(upload.warnings) > _WARNINGS_SHOWN:
+        lines.append("There are more warnings. `phrasewright translate` prints all of them.")
+    return "\n".join(lines)
 
 
 def _name_of_translation(name: str, source: str, to: str) -> str:

@@ -29,6 +29,7 @@ KEPT_SECONDS = 1800
 
 _MAX_SEGMENTS = 50_000
 _MOST_BYTES = 200_000_000  # of all uploads together
+_MOST_WARNINGS = 1000
 _LEAST_SIZE = 100_000  # that an upload counts as
 _SEGMENTS_AT_ONCE = 128
 
@@ -44,6 +45,8 @@ class Upload:
     task: "asyncio.Task[None]" = field(init=False)
     result: bytes | None = None
     error: str = ""
+    translated: int = 0  # segments
+    warnings: list[str] = field(default_factory=list)
     is_fetched: bool = False
 
     def download(self) -> Response:
@@ -132,6 +135,8 @@ class Uploads:
                 await self._translate_some(work, requests[first : first + _SEGMENTS_AT_ONCE], route, visit)
             if errors := work.errors():
                 raise InputError("{}, line {}: {}".format(upload.name, *errors[0]))
+            upload.translated = work.counts()["translated"]
+            upload.warnings = [f"line {line}: {warning}"[:200] for line, warning in work.warnings()][:_MOST_WARNINGS]
             upload.result = await asyncio.to_thread(work.output)
         except PhrasewrightError as error:
             upload.error = str(error)

@@ -125,6 +125,15 @@ def is_outdated(operation: Operation) -> bool:
     return operation.record is not None and operation.record.is_outdated
 
 
+def standing_text(operation: Operation) -> Text | None:
+    """Return the translation that a string has before anything is translated or decided."""
+    if isinstance(operation, Place):
+        return operation.new
+    # The text at its key may be a copy of the source, or another string's that is about to move.
+    is_missing = operation.reason is Reason.MISSING or operation.old is None or operation.old.fault
+    return None if is_missing else operation.old
+
+
 def is_adapted_in_place(operation: Operation) -> bool:
     """Say whether a text keeps its place and all of its words, and only has other variables or tags."""
     if not isinstance(operation, Place) or operation.reason is not Reason.ADAPTED or operation.old is None:

@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from phrasewright.files.checking import refusal_of
-from phrasewright.files.formats.document import Purpose
 from phrasewright.files.formats.plural_forms import spellings
 from phrasewright.files.memories.decisions import Decision
+from phrasewright.jobs.sync.plan.deciding import Decisions, Refusal, Vetting, as_a_reviewers
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Leave, Operation, Place, Reason, Translate
 from phrasewright.jobs.sync.project.settings import matches
 from phrasewright.jobs.sync.reading.authors import Text, record_for
-from phrasewright.jobs.sync.record.digests import spelling
 from phrasewright.jobs.sync.record.records import Record
 from phrasewright.quality.profiles import Profile
 
@@ -25,16 +23,8 @@ class Requests:
     approve: Sequence[str] = ()
     restore: Sequence[str] = ()
     decisions: Sequence[Decision] = ()
-
-
-class Refusal(NamedTuple):
-    decision: Decision
-    cause: str
-
-    def __str__(self) -> str:
-        decision = self.decision
-        subject = f"{decision.file}: {decision.key or decision.source[:60]!r} in {decision.language}"
-        return f"{subject}: the decision for {decision.target!r} is not used: {self.cause}"
+    vetting: Vetting = as_a_reviewers
+    reason: Reason = Reason.REVIEWED  # for a text that a decision writes
 
 
 class RequestHandler:
@@ -46,9 +36,9 @@ class RequestHandler:
         self._unrestored = set(requests.restore)
         self._failures: list[str] = []
         self._refusals: list[Refusal] = []
-        self._decisions: dict[tuple[str, str, str], list[Decision]] = defaultdict(list)
+        self._decisions: dict[tuple[str, str], list[Decision]] = defaultdict(list)
         for each in requests.decisions:
-            self._decisions[each.file, each.language, each.key or each.source].append(each)
+            self._decisions[each.file, each.language].append(each)
 
     def apply(self, plan: FilePlan, aside: Iterable[Text]) -> None:
         if self._given == Requests():
@@ -57,11 +47,16 @@ class RequestHandler:
         for key, operation in list(plan.operations.items()):
             if operation.source is None or operation.source.is_constant:
                 continue
-            decided = self._by_reviewers(plan, operation)
             if key in restorable:
                 plan.operations[key] = self._restored(plan, operation, restorable[key])
             else:
-                plan.operations[key] = decided or self._by_name(plan, operation)
+                plan.operations[key] = self._by_name(plan, operation)
+        pair = plan.pair
+        files = dict.fromkeys([pair.pairing.source.as_posix(), pair.name, plan.predecessor])
+        if own := [each for file in files for each in self._decisions.pop((file, pair.pairing.to), ())]:
+            decisions = Decisions(plan, self._given.vetting, self._given.reason)
+            decisions.carry_out(own)
+            self._refusals += decisions.refusals
 
     def failures(self) -> Iterator[str]:
         yield from self._failures
@@ -73,7 +68,9 @@ class RequestHandler:
     def refusals(self) -> list[Refusal]:
         """The reviewers' decisions that have not been used."""
         left = [each for decisions in self._decisions.values() for each in decisions]
-        return self._refusals + [Refusal(each, "the source has no such string any more") for each in left]
+        return self._refusals + [
+            Refusal(each, "the project has no such file in that language, or cannot read it") for each in left
+        ]
 
     def _is_wanted_back(self, text: Text) -> bool:
         return matches(text.key, list(self._given.restore))
@@ -109,54 +106,6 @@ class RequestHandler:
             return Translate(source, operation.old, Reason.AGAIN, must_go=isinstance(operation, Place))
         return operation
 
-    def _by_reviewers(self, plan: FilePlan, operation: Operation) -> Operation | None:
-        """A correction goes before an approval, and a later decision before an earlier one."""
-        source, pair = operation.source, plan.pair
-        assert source
-        name = source.key if pair.has_keys else source.segment.text
-        files = {pair.pairing.source.as_posix(), pair.name}
-        decisions = [each for file in files for each in self._decisions.pop((file, pair.pairing.to, name), ())]
-        decisions.sort(key=lambda each: (each.is_correction, each.decided_at))
-        chosen = None
-        for decision in reversed(decisions):
-            obstacle = _obstacle(decision, operation, pair.purpose)
-            if chosen and decision.text != chosen.text:
-                obstacle = obstacle or "another decision corrects that string"
-            if obstacle:
-                self._refusals.append(Refusal(decision, obstacle))
-            else:
-                chosen = chosen or decision
-        if chosen is None:
-            return None
-        record = record_for(source, Record("", "", "person", reviewed_at=chosen.decided_at))
-        old = operation.old
-        if old and spelling(old.text, source) == spelling(chosen.text, source):
-            return Keep(source, old, record, Reason.APPROVED)
-        new = Text(pair.name, source.key, chosen.text, record)
-        return Place(source, old, new, record, Reason.REVIEWED)
-
 
 def _names(names: Sequence[str], key: str) -> bool:
     return any(each in names for each in spellings(key))
-
-
-def _obstacle(decision: Decision, operation: Operation, purpose: Purpose) -> str:
-    source = operation.source
-    assert source
-    if decision.source != source.segment.text:
-        return f"its source is now {source.segment.text[:200]!r}"
-    profile = Profile.CORRECTION if decision.is_correction else Profile.CHECK
-    if problem := refusal_of(source, decision.text, profile, purpose):
-        return problem
-    text = operation.new if isinstance(operation, Place) else operation.old
-    if text is None or text.fault or (isinstance(operation, Translate) and operation.must_go and text.record.is_ours):
-        return ""
-    if spelling(text.text, source) in (spelling(decision.offered, source), spelling(decision.text, source)):
-        return ""
-    if not decision.is_correction:
-        return f"it approves a text that has since been replaced by {text.text[:200]!r}"
-    if text.record.reviewed_at > decision.decided_at:
-        return "a later decision corrects that string"
-    if not text.record.is_ours and not text.record.reviewed_at:
-        return f"the file has been edited since, and says {text.text[:200]!r}"
-    return ""

@@ -1,5 +1,7 @@
 """Reduces a plan to what needs no model, for a language that is kept up and not translated."""
 
+from dataclasses import replace
+
 from phrasewright.jobs.sync.plan.changed_sources import outdated
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Leave, Operation, Place, Reason, Remove, Translate
 from phrasewright.jobs.sync.reading.authors import record_for
@@ -35,6 +37,8 @@ def _with_no_new_text(plan: FilePlan, operation: Operation) -> Operation:
     ):
         # The lock notes that the source stands in here, so that this entry follows its key too.
         return Keep(source, old, record_for(operation.source, old.record._replace(author="failed")))
+    if old.fault is Fault.STAND_IN and operation.must_go:
+        return replace(operation, reason=Reason.STALE, detail="it is a copy of an earlier source")
     if old.record.author == "unknown" and operation.reason is Reason.STALE:
         return Leave(source, old)  # it is marked for review already
     return operation if operation.must_go else Leave(source, old)
@@ -56,7 +60,6 @@ def _writes(operation: Operation) -> bool:
 
 
 def _leave_as_it_is(plan: FilePlan) -> None:
-    plan.hidden = []
     plan.is_untouched = True
     for key, operation in plan.operations.items():
         if not isinstance(operation, Keep | Leave):

@@ -28,7 +28,7 @@ from phrasewright.quality.profiles import Profile
 log = logging.getLogger("phrasewright")
 
 _MOST_NAMED = 5
-_ONLY_COUNTED = (Reason.ADOPTED, Reason.EDITED, Reason.APPROVED, Reason.COPIED)
+_ONLY_COUNTED = (Reason.ADOPTED, Reason.EDITED, Reason.APPROVED, Reason.COPIED, Reason.APPLIED)
 
 
 def finding_for(plan: FilePlan, operation: Operation, kind: str, message: str = "") -> Finding:

@@ -2,12 +2,14 @@
 
 from phrasewright.files.formats.plural_forms import without_form
 from phrasewright.jobs.checks.findings import Finding
+from phrasewright.jobs.sync.plan.operations import Place
 from phrasewright.jobs.sync.writing.changes import Change
 
 
 def hidden_texts(change: Change) -> Finding | None:
     pair = change.plan.pair
-    if not pair.source.hides_marked_texts or not change.plan.outcomes:
+    has_new_texts = any(isinstance(each, Place) and each.record.is_ours for each in change.plan.operations.values())
+    if not pair.source.hides_marked_texts or not has_new_texts:
         return None
     records = change.records.by_key
     marked = {without_form(key) for key, (record, *_) in records.items() if record.is_marked}

@@ -51,6 +51,7 @@ def prepare(work: PlanWork, run: int) -> Change:
         data, record = _whole_file(work)
         return Change(plan, data, with_history(FileRecords({WHOLE_FILE: [record]}), pair.stored, run, ()))
     edited = edit(plan, work.outcomes)
+    work.lines = {key: unit.line for key, unit in edited.texts.items()}
     moved = {key for key, each in plan.operations.items() if isinstance(each, Remove) and each.has_moved}
     change = Change(plan, edited.data, with_history(_records(plan, edited), pair.stored, run, moved))
     to = pair.pairing.to
@@ -59,7 +60,8 @@ def prepare(work: PlanWork, run: int) -> Change:
             change.aside.append(aside_of(text, to, _aside_reason(text, operation)))
         if operation.record and not operation.record.is_ours and key in edited.texts:
             change.arrived.add((key, _bare(edited.texts[key])))
-    change.aside += [aside_of(text, to, "duplicate") for text in plan.hidden if not text.record.is_ours]
+    if not plan.is_untouched:
+        change.aside += [aside_of(text, to, "duplicate") for text in plan.hidden if not text.record.is_ours]
     for line in edited.dropped_lines:
         change.aside.append(Aside(pair.name, to, WHOLE_FILE, "layout", line, Record("", digest(line), "person")))
     if edited.data != pair.read_from:
@@ -121,6 +123,10 @@ def _records(plan: FilePlan, edited: Edited) -> FileRecords:
             records.by_key[key] = present
         elif operation.old and operation.old.is_known and operation.old.news in (News.NONE, News.CAME_BACK):
             records.by_key[key] = [operation.old.record]
+    # Both entries of one key stay in such a file. Unrecorded, the hidden one would later pass for a fresh edit.
+    for text in plan.hidden if plan.is_untouched else ():
+        if text.key in records.by_key and text.record.source:
+            records.by_key[text.key] = list(dict.fromkeys([*records.by_key[text.key], text.record]))
     return records
 
 

@@ -1,0 +1,1 @@
+"""Work that is handed to another translator, and taken back."""
