@@ -185,6 +185,9 @@ def test_what_will_ship_is_what_msgfmt_counts(capsys):
     Path("app.pot").write_text(POT)
     sync()
     assert "will show 0 of 1" in capsys.readouterr().out and counted().startswith("0 translated")
+    configure("app.pot", "{lang}.po", targets="[]")
+    sync("--approve", "*")
+    assert counted().startswith("0 translated")
     assert sync("--to", "de", "--approve", "*") == 0 and counted().startswith("1 translated")
 
 

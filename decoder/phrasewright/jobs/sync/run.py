@@ -107,12 +107,17 @@ class Project:
     def full_plan(self, to: str) -> LanguagePlan:
         """Plan as for a target, with a translation for each string that lacks one."""
         own = [each for each in self.pairings if each.to == to]
-        planned = plan_language(self._root, self._config, own, self._lock, self._report, self._options.prunes_unknown)
+        # An order such as --approve '*' reaches a language that is only kept up if --to names that language.
+        takes_orders = self.is_target(to) or bool(self._options.languages)
+        prunes_unknown = self._options.prunes_unknown and takes_orders
+        planned = plan_language(self._root, self._config, own, self._lock, self._report, prunes_unknown)
         glossaries = self.glossaries(to) if self.is_target(to) else []
         for plan in planned.files:
             if any(glossaries):
                 redo_what_lacks_a_term(plan, glossaries)
-            self._requests.apply(plan, planned.aside)
+            if takes_orders:
+                self._requests.follow_orders(plan, planned.aside)
+            self._requests.take_decisions(plan)
         return planned
 
     def is_target(self, to: str) -> bool:

@@ -40,8 +40,8 @@ class RequestHandler:
         for each in requests.decisions:
             self._decisions[each.file, each.language].append(each)
 
-    def apply(self, plan: FilePlan, aside: Iterable[Text]) -> None:
-        if self._given == Requests():
+    def follow_orders(self, plan: FilePlan, aside: Iterable[Text]) -> None:
+        if not (self._given.retranslate or self._given.approve or self._given.restore):
             return
         restorable = {text.key: text for text in aside if text.file == plan.pair.name and self._is_wanted_back(text)}
         for key, operation in list(plan.operations.items()):
@@ -51,6 +51,8 @@ class RequestHandler:
                 plan.operations[key] = self._restored(plan, operation, restorable[key])
             else:
                 plan.operations[key] = self._by_name(plan, operation)
+
+    def take_decisions(self, plan: FilePlan) -> None:
         pair = plan.pair
         files = dict.fromkeys([pair.pairing.source.as_posix(), pair.name, plan.predecessor])
         if own := [each for file in files for each in self._decisions.pop((file, pair.pairing.to), ())]:
