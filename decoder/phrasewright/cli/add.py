@@ -8,11 +8,12 @@ import tomlkit
 
 from phrasewright.catalog import PoorModelError, default_language_model, default_model, listing
 from phrasewright.errors import InputError
+from phrasewright.files.frameworks.registry import FRAMEWORKS
 from phrasewright.files.output import open_output
 from phrasewright.jobs.sync.project.boundary import inside
 from phrasewright.jobs.sync.project.exclusion import alone_in
 from phrasewright.jobs.sync.project.first_settings import targets_for
-from phrasewright.jobs.sync.project.language_lists import lacking, language_lists, lists_in_code
+from phrasewright.jobs.sync.project.language_lists import lacking, language_lists, lists_in_code, project_of
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, Config, read_config
 from phrasewright.jobs.sync.project.targets import Pairing, pairings
 from phrasewright.language.codes import base_language, is_language_code, is_pseudo
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         for to in wanted:
             print(f"{to} is now a target in {CONFIG_NAME}." if to in new else f"{to} is a target already.")
             if not is_pseudo(to):
-                _register(root, to, files, present)
+                _register(root, to, files, present, config.source)
                 print(_about_the_model(config, to))
     print("Next, run: phrasewright sync")
     return 0
@@ -67,11 +68,12 @@ def _add_targets(path: Path, old: Sequence[str], new: Sequence[str]) -> None:
         file.write(document.as_string().encode())
 
 
-def _register(root: Path, to: str, files: Sequence[Pairing], present: Sequence[str]) -> None:
+def _register(root: Path, to: str, files: Sequence[Pairing], present: Sequence[str], source: str) -> None:
+    project = project_of(root, files, source)
     registered = set()
     # One file may have several lists, so each is read again after a change.
-    for index in range(len(language_lists(root, files))):
-        listed = language_lists(root, files)[index]
+    for index in range(len(language_lists(project))):
+        listed = language_lists(project)[index]
         registered.add(listed.file)
         if pairing := lacking(listed, files).get(to):
             with open_output(inside(root, listed.file)) as file:
@@ -79,6 +81,9 @@ def _register(root: Path, to: str, files: Sequence[Pairing], present: Sequence[s
             print(f"Added it to {listed.file}.")
             if listed.file.endswith(".pbxproj") and pairing.format != "xcstrings":
                 print(f"After the sync, add the files of {pairing.target.parent} to the project in Xcode.")
+    for name, advice in (each for framework in FRAMEWORKS for each in framework.advice_on_adding(project, to)):
+        registered.add(name)
+        print(f"In {name}, {advice}")
     for name, line, example in lists_in_code(root, set(present) - {to}, to):
         if name not in registered:
             print(f"{name}:{line} seems to list the languages in code. Add {to} there, in the way of: {example!r}")

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     discovery.skip_what_is_for_other_languages(targets)
     for line in _skipped(discovery):
         print(line)
-    if not discovery.taken:
+    if not discovery.taken and not discovery.sites:
         raise InputError(f"no locale file in {source} was found; docs/sync.md shows how to write {CONFIG_NAME}")
 
     others = [to for to in languages if to not in targets]
@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
     with open_output(config_path) as file:
         file.write(text.encode())
     _add_merge_rule(attributes)
-    print(f"Source files chosen: {len(discovery.taken)}\n\n{text}")
+    pages = ", and a site's pages" if discovery.sites else ""
+    print(f"Source files chosen: {len(discovery.taken)}{pages}\n\n{text}")
     print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
     return 0
 

@@ -16,6 +16,13 @@ _BEFORE_A_LINK = (
 )
 _LINK = re.compile(rf"""(?m){_CODE}|(?P<before>{_BEFORE_A_LINK})(?P<path>(?![/#]|\w+:)[^\s()<>"'#?]+)""")
 
+_FRONT_MATTER = re.compile(r"(?s)\A\ufeff?(---|\+\+\+)\s.*?\n\1")
+_FILE_IN_FRONT_MATTER = re.compile(
+    r"""(?m)(?P<before>(?:[:=,\[]|^[ ]*-)[ ]*["']?)(?P<path>(?![/#]|\w+:)[^\s"',#?\[\]]+\.\w{2,5})(?=["',\]]|[ \r]*$)"""
+)
+_SET_OF_SOURCES = re.compile(rf"""(?m){_CODE}|(?P<set>\bsrc[sS]et=["'][^"']*)""")
+_IN_A_SET = re.compile(r"""(?P<before>["',]\s*)(?P<path>(?![/#]|\w+:)[^\s"',#?]+)""")
+
 
 class Relinker:
     """`translations` maps each source of the project to its target. All are relative to `root`."""
@@ -30,6 +37,10 @@ class Relinker:
     def relinked(self, text: str) -> str:
         if self._source_folder == self._target_folder:
             return text
+        text = _FRONT_MATTER.sub(lambda found: _FILE_IN_FRONT_MATTER.sub(self._relinked, found[0]), text)
+        text = _SET_OF_SOURCES.sub(
+            lambda found: _IN_A_SET.sub(self._relinked, found[0]) if found["set"] else found[0], text
+        )
         return _LINK.sub(self._relinked, text)
 
     def _relinked(self, match: re.Match[str]) -> str:

@@ -37,6 +37,7 @@ class Purpose:
     source_keys: frozenset[str] = frozenset()  # for a translation: all of its source's
     with_constants: bool = False  # values that are no text are units too
     own_name: str = ""  # what the translation's path calls its language, such as `de_formal`
+    text_names: tuple[str, ...] = ()  # further properties of a page that hold text for the reader
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make
@@ -126,6 +127,7 @@ class Document:
     repeated_section_hides: ClassVar[bool] = False  # of two sections with one name, an application sees the last
     has_code_fences: ClassVar[bool] = False
     has_links: ClassVar[bool] = False  # to other files, relative to its own folder
+    title = ""  # of a page
     unpacked_size = 0  # what a packed format holds in memory, in bytes
     plural_rule = ""  # where the file states its own
 
@@ -138,6 +140,8 @@ class Document:
         self.messages: list[list[str]] = []  # keys that belong together, in a format with no entries
         self.expressions: dict[str, int] = {}  # the lines of values that are code, by key
         self.untranslated: dict[str, str] = {}  # the strings that it marks as not to be translated, by key
+        self.copied_prose: list[tuple[int, str]] = []  # the line and the name of each value that only looks like text
+        self.skeleton: list[tuple[int, str]] = []  # the line of each piece of syntax that any translation must have
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
         self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]

@@ -19,7 +19,7 @@ from phrasewright_client.segments import Segment
 _CHARSET = rb"""(?s)\A.{0,4096}?<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?([\w.-]+)"""
 _VISIBLE = frozenset(
     "title alt placeholder label abbr summary aria-label aria-description aria-placeholder aria-roledescription "
-    "aria-valuetext".split()
+    "aria-valuetext caption description".split()
 )
 _VISIBLE_META = re.compile(r"(?:og:|twitter:)?(?:description|title|keywords|image:alt)", re.IGNORECASE)
 _VERBATIM = ("pre", "textarea")
@@ -92,7 +92,8 @@ class HtmlPage(Document):
         for name, value in attributes.items():
             is_button = tag.name == "input" and attributes.get("type", "").lower() in ("submit", "button", "reset")
             is_described = tag.name == "meta" and name == "content" and _VISIBLE_META.fullmatch(kind)
-            if value.strip() and (name in _VISIBLE or is_described or (is_button and name == "value")):
+            is_named = name in _VISIBLE or name in self.purpose.text_names
+            if value.strip() and (is_named or is_described or (is_button and name == "value")):
                 self.units.append(Unit(Segment(unescape(value)), self.line_at(tag.start), syntax="auto"))
                 self._places.append((tag, name))
         if tag is self._page or attributes.keys() & {"lang", "xml:lang", "dir"}:

@@ -26,12 +26,7 @@ class MdxPage(MarkdownPage):
         return self._spans(_CODE, "\n" * self.first + outside[self.first :])  # a line begins after a byte-order mark
 
     def protected(self, text: str) -> list[Span]:
-        expressions = self._spans(_EXPRESSION, text) if "{" in text else []
-        return expressions + [
-            span
-            for span in super().protected(text)
-            if "{" not in text[slice(*span)] and not any(start < span[0] < end for start, end in expressions)
-        ]
+        return self._spans(_EXPRESSION, text) if "{" in text else []
 
     def _spans(self, pattern: "regex.Pattern[str]", text: str) -> list[Span]:
         """Each brace that is never closed is followed to the end of the text, and MDX allows none."""

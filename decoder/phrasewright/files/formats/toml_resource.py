@@ -68,6 +68,7 @@ class TomlResource(KeyedTree):
             position = table.entry.end = value.entry.end = _end(_COMMENT, text, value.entry.end)
             table.items.append(value)
         root.entry.end = len(text)
+        self.tree = root
         self.add_tree(root)
 
     def _pair(self, start: int, depth: int) -> Value:

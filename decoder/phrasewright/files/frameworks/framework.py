@@ -20,6 +20,7 @@ class Leaf(NamedTuple):
 class Layout(NamedTuple):
     source: str
     target: str
+    exclude: tuple[str, ...] = ()
 
 
 class Framework:
@@ -32,6 +33,14 @@ class Framework:
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         """Yield the lists that a language must be in, for the application to offer it."""
+        return iter(())
+
+    def sites(self, project: ProjectFiles) -> Iterator[Layout]:
+        """Yield the pattern of each site's pages, and of the place where its generator looks for their translations."""
+        return iter(())
+
+    def advice_on_adding(self, project: ProjectFiles, language: str) -> Iterator[tuple[str, str]]:
+        """Yield a file that we cannot edit, and what to add there so that the language is offered."""
         return iter(())
 
     def companions(self, file: Path, own_name: str) -> dict[Path, bytes]:

@@ -36,7 +36,7 @@ class Gettext(Framework):
             if serves := project.translated(rf"^{re.escape(found[1])}[^/]+\.po$"):
                 text = project.read(found[0])
                 words = (each for each in re.finditer(r"#.*|(?P<name>[^\s#]+)", text) if each["name"])
-                yield LanguageList(found[0], text, list(words), serves, "\n", "own", is_open=True)
+                yield LanguageList(found[0], text, list(words), serves, "\n", "own", opening=())
 
 
 def _nearness(first: str, second: str) -> int:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from babel import Locale, UnknownLocaleError
-
-from phrasewright.files.frameworks.framework import Framework
+from phrasewright.files.frameworks.framework import Framework, Layout
 from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles
+from phrasewright.files.frameworks.pages import own_name, pages_beside_their_sources
 from phrasewright.language.table import is_right_to_left
 
 _CONFIGURATION = r"(.*?/|)(?:config/_default/)?(hugo|config|languages)\.(toml|ya?ml)"
@@ -15,6 +14,15 @@ _NAME = r"(?P<name>[a-z]{2,3}(?:-\w+)*)"
 
 
 class Hugo(Framework):
+    def sites(self, project: ProjectFiles) -> Iterator[Layout]:
+        for found in project.matching(_CONFIGURATION):
+            if found[2] == "hugo" or re.search(r"(?im)^baseurl\s*[:=]", project.read(found[0])):
+                content = f"{found[1]}content"
+                if any(name.startswith(f"{content}/{project.source}/") for name in project.names):
+                    yield Layout(f"{content}/{project.source}/**/*.md", f"{content}/{{lang}}/{{path}}")
+                else:
+                    yield from pages_beside_their_sources(project, f"{content}/")
+
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         for found in project.matching(_CONFIGURATION):
             site = re.escape(found[1].removesuffix("config/_default/"))
@@ -22,10 +30,29 @@ class Hugo(Framework):
             text = project.read(found[0]) if serves else ""
             has_a_file_of_its_own = found[2] == "languages"
             find = _tables if found[3] == "toml" else _maps
-            if items := find(text, has_a_file_of_its_own):
+            items = find(text, has_a_file_of_its_own)
+            is_all_there_is = found[2] != "languages" and not list(project.matching(rf"{site}config/.*languages\.\w+"))
+            if (
+                not items
+                and is_all_there_is
+                and re.search(r"(?im)^(?:baseurl|title)\b", text)
+                and not re.search(r"(?m)^\[?languages\b", text)
+            ):
+                opening = _first_list(project.source, found[3] == "toml")
+                first = find("\n".join(opening), False)
+                yield LanguageList(
+                    found[0], text, [], serves, "\n", "own", partial(_new_item, first, found[3] == "toml"), opening
+                )
+            elif items:
                 yield LanguageList(
                     found[0], text, items, serves, "\n", "own", partial(_new_item, items, found[3] == "toml")
                 )
+
+
+def _first_list(source: str, is_toml: bool) -> list[str]:
+    return (
+        ["", f"[languages.{source}]", "weight = 1"] if is_toml else ["", "languages:", f"  {source}:", "    weight: 1"]
+    )
 
 
 def _tables(text: str, is_at_the_top: bool) -> list[re.Match[str]]:
@@ -49,7 +76,7 @@ def _new_item(items: list[re.Match[str]], is_toml: bool, name: str) -> str:
     last = items[-1]
     head, *lines = last[0].splitlines()
     known = "\n".join(item[0] for item in items)
-    settings = {"label" if re.search(r"(?m)^\s*label\b", known) else "languageName": f'"{_own_name(name)}"'}
+    settings = {"label" if re.search(r"(?m)^\s*label\b", known) else "languageName": f'"{own_name(name)}"'}
     settings["weight"] = str(max(map(int, re.findall(r"(?m)^\s*weight\s*[:=]\s*(\d+)", known)), default=0) + 1)
     if is_right_to_left(name):
         settings["direction" if "label" in settings else "languageDirection"] = '"rtl"'
@@ -62,10 +89,3 @@ def _new_item(items: list[re.Match[str]], is_toml: bool, name: str) -> str:
     return newline.join(
         [head, *(f"{indentation}{key}{' =' if is_toml else ':'} {value}" for key, value in settings.items())]
     )
-
-
-def _own_name(code: str) -> str:
-    try:
-        return Locale.parse(code, sep="-").get_display_name() or code
-    except (UnknownLocaleError, ValueError):
-        return code

@@ -14,7 +14,8 @@ QUOTED_NAME = r"""["'](?P<name>[\w+@-]+)["']"""
 class ProjectFiles(NamedTuple):
     names: Sequence[str]
     translations: Sequence[str]  # the paths of its translated files
-    read: Callable[[str], str]
+    read: Callable[[str], str]  # it gives nothing for a file that is not there
+    source: str = "en"
 
     def matching(self, pattern: str) -> Iterator[re.Match[str]]:
         return (found for name in self.names if (found := re.fullmatch(pattern, name)))
@@ -32,7 +33,7 @@ class LanguageList:
     separator: str = ", "  # between two items, for a list that has only one
     field: str = "lang"  # how it spells a language
     written: Callable[[str], str] | None = None  # a new item for a name; by default, its neighbour's is copied
-    is_open: bool = False  # it is a list even with no items, and ends with its file
+    opening: Sequence[str] | None = None  # the lines that begin it at the end of its file, if it has no items yet
 
     @property
     def line(self) -> int:
@@ -49,7 +50,14 @@ class LanguageList:
         """Return the file with one more item. A sorted list stays sorted. `own_name` is the one in the file's path."""
         name = own_name if self.field == "own" else spellings_of(language, self.field)[0]
         if not self.items:
-            return "".join(f"{line}\n" for line in (*self.text.splitlines(), name))
+            return "".join(
+                line + ("\r\n" if "\r\n" in self.text else "\n")
+                for line in (
+                    *self.text.splitlines(),
+                    *(self.opening or ()),
+                    self.written(name) if self.written else name,
+                )
+            )
         names = [item["name"].lower() for item in self.items]
         # The source's language may stand first, and Xcode's Base second.
         start = next((start for start in range(3) if names[start:] == sorted(names[start:])), len(names))

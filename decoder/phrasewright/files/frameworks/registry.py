@@ -15,11 +15,15 @@ from phrasewright.files.frameworks.hugo import Hugo
 from phrasewright.files.frameworks.inlang import Inlang
 from phrasewright.files.frameworks.intl import Intl
 from phrasewright.files.frameworks.java import Java
+from phrasewright.files.frameworks.jekyll import Jekyll
 from phrasewright.files.frameworks.laravel import Laravel
+from phrasewright.files.frameworks.mkdocs import MkDocs
 from phrasewright.files.frameworks.qt import Qt
 from phrasewright.files.frameworks.rails import Rails
 from phrasewright.files.frameworks.slang import Slang
+from phrasewright.files.frameworks.starlight import Starlight
 from phrasewright.files.frameworks.symfony import Symfony
+from phrasewright.files.frameworks.vitepress import VitePress
 
 FRAMEWORKS: list[Framework] = [
     Android(),
@@ -33,11 +37,15 @@ FRAMEWORKS: list[Framework] = [
     Inlang(),
     Intl(),
     Java(),
+    Jekyll(),
     Laravel(),
+    MkDocs(),
     Qt(),
     Rails(),
     Slang(),
+    Starlight(),
     Symfony(),
+    VitePress(),
     Common(),
 ]
 _WITH_VALUES = [each for each in FRAMEWORKS if type(each).value_of is not Framework.value_of]

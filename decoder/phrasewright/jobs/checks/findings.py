@@ -35,6 +35,8 @@ WARNINGS = {
     "term": "It lacks a term of the glossary.",
     "length": "It is longer than its limit.",
     "address": "It addresses the reader otherwise than the rest of the language does.",
+    "skeleton": "The page lacks or adds a shortcode, a component, a block of code or an anchor.",
+    "copied-text": "A property of a page looks like text, and is not translated.",
     "unlisted": "The language has files, and the application's list of languages lacks it.",
     "meaning": "It seems to translate another string, or an older source.",
     "inconsistent": "The same source is translated otherwise elsewhere.",

@@ -165,7 +165,7 @@ class Project:
                     self._report.tell(finding)
             told.update(finding for finding in findings if not finding.language)
         if self._options.warns:
-            for finding in unlisted(self._root, self.pairings):
+            for finding in unlisted(self._root, self.pairings, self.source):
                 self._report.tell(finding)
         self._tell_what_was_not_done()
         return sum(waiting for _, waiting in checked)

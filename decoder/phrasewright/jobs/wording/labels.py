@@ -6,6 +6,8 @@ from phrasewright.files.formats.document import Unit
 from phrasewright_client.segments import Term
 
 _QUOTED = re.compile(r"""(?<!\w)(?:"|“|‘|'|&quot;)(?P<label>[^\W\d_][^"“”<>{}%\n]{0,60}?)(?:"|”|’|'|&quot;)(?!\w)""")
+# At the start of a paragraph, bold words are mostly its topic, as in **Note**.
+_IN_BOLD = re.compile(r"(?<=[\w,>] )\*\*(?P<label>[^\W\d_][^*<>{}%`\n]{0,60}?)\*\*")
 _NO_PLAIN_LABEL = re.compile(r"[<>{}%\n\\|]|&\w+;")
 
 
@@ -28,4 +30,7 @@ class Labels:
 
 
 def quoted_in(unit: Unit) -> list[str]:
-    return [_bare(found["label"]) for found in _QUOTED.finditer(unit.segment.text) if found["label"][0].isupper()]
+    found = list(_QUOTED.finditer(unit.segment.text))
+    if unit.syntax == "markdown":
+        found += _IN_BOLD.finditer(unit.segment.text)
+    return [_bare(each["label"]) for each in found if each["label"][0].isupper()]

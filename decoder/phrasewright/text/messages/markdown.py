@@ -7,6 +7,7 @@ from typing import Any
 from phrasewright.text.messages.scanning import Rule, View
 from phrasewright.text.messages.selectors import Tree
 from phrasewright.text.messages.syntax import Syntax
+from phrasewright.text.messages.template_tags import CLOSING, TEMPLATE_TAG, name_of
 
 _DESTINATION = r"\( (?: [^()\n] | \( [^()\n]{0,400}+ \) ){0,2000}+ \)"
 _LABEL = r"\[ [^\[\]\n]{1,200}+ \]"
@@ -37,6 +38,10 @@ class Markdown(Syntax):
         *_LINKS,
     )
     rules = (
+        Rule(CLOSING + TEMPLATE_TAG, "close", name_of, alone="mark"),
+        Rule(TEMPLATE_TAG, "open", name_of, alone="variable"),
+        # Square brackets may also be merely escaped.
+        Rule(r"\\ \( [^\n]{1,1000}? \\ \) | \\ \[ (?= [^\]]{0,1000}? (?: \\\w | [=^] ) ) [^\n]{1,1000}? \\ \]"),
         Rule(r"\\ (?: \n | [ ]* \Z )", "mark", is_counted=False),
         Rule(r"\\ [!-/:-@\[-`{-~]", "mark", is_counted=False),
         Rule(r"(?<! ` ) (?: ``` (?s: .{1,2000}? ) ``` | `` (?s: .{1,2000}? ) `` | ` [^`]{1,2000} ` ) (?! ` )"),

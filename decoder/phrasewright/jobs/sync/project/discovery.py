@@ -12,7 +12,9 @@ from phrasewright.files.formats.registry import HEAD_BYTES, format_of, is_struct
 from phrasewright.files.frameworks.framework import Layout
 from phrasewright.files.frameworks.registry import FRAMEWORKS, is_never_translated
 from phrasewright.jobs.sync.project.boundary import why_out_of_bounds
+from phrasewright.jobs.sync.project.language_lists import project_of
 from phrasewright.jobs.sync.project.listing import Foreign, project_files
+from phrasewright.jobs.sync.project.sites import Site, find_sites
 from phrasewright.jobs.sync.project.targets import LANGUAGE_FIELD
 from phrasewright.language.codes import base_language
 from phrasewright.language.locale_names import SLOT, code_of, language_slots
@@ -37,13 +39,15 @@ class Found:
 class Discovery:
     names: list[str]  # all of the project's files
     found: list[Found] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
 
     @property
     def taken(self) -> list[Found]:
         return [each for each in self.found if not each.skipped]
 
     def languages(self) -> set[str]:
-        return {code for each in self.taken for code in each.languages}
+        translated: list[Found | Site] = [*self.taken, *self.sites]
+        return {code for each in translated for code in each.languages}
 
     def skip_what_is_for_other_languages(self, targets: list[str]) -> None:
         """A file that exists in a few odd languages fills a library's gaps, and a new one would not be loaded."""
@@ -55,12 +59,12 @@ class Discovery:
 
 
 def discover(root: Path, source: str) -> Discovery:
-    discovery = Discovery(project_files(root))
+    discovery = Discovery(project_files(root), sites=find_sites(project_of(root, (), source)))
     foreign = Foreign(root)
     finder = _Finder(root, source, discovery.names)
     for found in finder.candidates([name for name in discovery.names if not foreign.reason(name)]):
         found.skipped = foreign.reason(found.source)
-        if finder.examine(found):
+        if not any(site.holds(found.source) for site in discovery.sites) and finder.examine(found):
             discovery.found.append(found)
     discovery.found += _with_unknown_codes(discovery)
     _skip_libraries(discovery.taken)
@@ -84,7 +88,7 @@ class _Finder:
         layouts += [*self._named_sources(), *self._unnamed_sources()]
         by_target: dict[str, Found] = {}
         sources: set[str] = set()
-        for source, target in layouts:
+        for source, target, _ in layouts:
             pattern = LANGUAGE_FIELD.sub(SLOT, target)
             is_usable = not re.search(r"[{}*]", pattern)
             if is_usable and pattern not in by_target and (source not in sources or source.endswith(".pot")):

@@ -54,6 +54,7 @@ def entries_for(discovery: Discovery) -> list[Entry]:
     entries = [Entry(each.source, each.target, [each.source]) for each in discovery.taken]
     entries = _condensed(entries, discovery.names, _by_language_folder)
     entries = _condensed(entries, discovery.names, _by_module)
+    entries += [Entry(*site.layout[:2], site.pages, list(site.layout.exclude)) for site in discovery.sites]
     return sorted(entries, key=lambda each: each.source)
 
 

@@ -33,11 +33,14 @@ def _text_of(root: Path, name: str) -> str:
     return (root / name).read_bytes().decode(errors="surrogateescape") if is_readable else ""
 
 
-def language_lists(root: Path, pairings: Sequence[Pairing]) -> list[LanguageList]:
+def project_of(root: Path, pairings: Sequence[Pairing], source: str) -> ProjectFiles:
     translations = [each.target.as_posix() for each in pairings]
-    project = ProjectFiles(_own_files(root), translations, lambda name: _text_of(root, name))
+    return ProjectFiles(_own_files(root), translations, lambda name: _text_of(root, name), source)
+
+
+def language_lists(project: ProjectFiles) -> list[LanguageList]:
     found = (each for framework in FRAMEWORKS for each in framework.language_lists(project))
-    return [each for each in found if each.items or each.is_open]
+    return [each for each in found if each.items or each.opening is not None]
 
 
 def lacking(listed: LanguageList, pairings: Sequence[Pairing]) -> dict[str, Pairing]:
@@ -47,9 +50,9 @@ def lacking(listed: LanguageList, pairings: Sequence[Pairing]) -> dict[str, Pair
     return {to: each for to, each in own.items() if not listed.has(to) and not listed.has(each.own_name)}
 
 
-def unlisted(root: Path, pairings: Sequence[Pairing]) -> Iterator[Finding]:
+def unlisted(root: Path, pairings: Sequence[Pairing], source: str) -> Iterator[Finding]:
     present = [each for each in pairings if (root / each.target).is_file()]
-    for listed in language_lists(root, present):
+    for listed in language_lists(project_of(root, present, source)):
         for to in lacking(listed, present):
             message = f"{to} has translations, and the application will not offer it until it is in this list"
             yield Finding(listed.file, to, "unlisted", message=message, line=listed.line, severity="warning")

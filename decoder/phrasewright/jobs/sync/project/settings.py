@@ -81,6 +81,7 @@ class Config(BaseModel, extra="forbid"):
     formality: _Formality | dict[str, _Formality] = {}
     min_confidence: float | None = Field(None, ge=0, le=1)
     keep: _Strings = []  # names that stay as they are within strings
+    text_names: _Strings = []  # further properties of pages that hold text for the reader
     max_length: dict[str, Annotated[int, Field(gt=0)]] = {}  # by a pattern of keys
     instructions: str = Field("", max_length=4000)  # for the language model, if drafts are asked for
     mark_for_review: bool = True

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,10 +17,11 @@ from phrasewright.jobs.sync.project.listing import project_files
 from phrasewright.jobs.sync.project.patterns import WILDCARD, carried_over, compiled, is_excluded, with_wildcards
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, Config, FileRule
 from phrasewright.language.codes import is_pseudo
-from phrasewright.language.locale_names import code_of, spellings_of, usual_variant
+from phrasewright.language.locale_names import SLOT, code_of, language_slots, spellings_of, usual_variant
 
 LANGUAGE_FIELD = re.compile(r"\{(lang|posix|android)\}")
 _FIELD = re.compile(r"(?<!\{)\{(\w*)\}")
+_LONG_CODES = ("ast", "ceb", "ckb", "fil", "kab", "yue")
 _FILE_FIELDS = ("name", "stem", "suffix", "path")
 
 
@@ -135,6 +136,7 @@ class _Finder:
         fixed = next((index for index, part in enumerate(parts) if "*" in part), None)
         folder = None if fixed is None else Path(*parts[:fixed])
         patterns = {source: _pattern(rule, source, folder) for source in self._sources(rule)}
+        patterns = _without_translations(patterns, rule)
         names = {to: self._name_of(to, rule, list(patterns.values())) for to in self._config.targets}
         for source, pattern in patterns.items():
             format_name = self._format_of(source, rule)
@@ -208,6 +210,24 @@ class _Finder:
         return otherwise or names[0]
 
 
+def _without_translations(patterns: dict[Path, str], rule: FileRule) -> dict[Path, str]:
+    """A pattern of sources may also match translations, such as a.ja.md beside a.md, in any language."""
+    slotted = {LANGUAGE_FIELD.sub(SLOT, pattern) for pattern in patterns.values()}
+    languages = set()
+    for source in patterns if len(patterns) > 1 else ():
+        for pattern, name in language_slots(source.as_posix()):
+            # A folder such as `bin` or `new` is also the code of some language.
+            if pattern in slotted and not (len(name) == 3 and f"/{SLOT}/" in f"/{pattern}" and name not in _LONG_CODES):
+                languages.add(name)
+    # Such a language's pages whose sources are gone are no sources either.
+    translations = _names_of_targets(rule, languages)
+    return {
+        source: pattern
+        for source, pattern in patterns.items()
+        if not languages or not translations.fullmatch(source.as_posix())
+    }
+
+
 def names_of(to: str, rule: FileRule, targets: Sequence[str]) -> list[str]:
     if to in rule.names:
         return [rule.names[to]]
@@ -243,6 +263,10 @@ def _pattern(rule: FileRule, source: Path, folder: Path | None) -> str:
 
 def is_named_like_a_target(name: str, to: str, rule: FileRule, targets: Sequence[str]) -> bool:
     """Whether the rule would write this file, if its source existed."""
+    return bool(_names_of_targets(rule, names_of(to, rule, targets)).fullmatch(name))
+
+
+def _names_of_targets(rule: FileRule, languages: Iterable[str]) -> re.Pattern[str]:
     pattern = ""
     for index, part in enumerate(_FIELD.split(rule.target)):
         if index % 2 == 0:
@@ -250,5 +274,5 @@ def is_named_like_a_target(name: str, to: str, rule: FileRule, targets: Sequence
         elif part in _FILE_FIELDS:
             pattern += ".*" if part == "path" else "[^/]*"
         else:
-            pattern += f"(?:{'|'.join(map(re.escape, names_of(to, rule, targets)))})"
-    return bool(re.fullmatch(pattern, name))
+            pattern += f"(?:{'|'.join(map(re.escape, languages))})"
+    return re.compile(pattern)

@@ -48,6 +48,7 @@ class FilePair:
             style=self.on_disk or b"",
             with_constants=True,
             own_name=pairing.own_name,
+            text_names=tuple(config.text_names),
         )
         self._limits = config.max_length
         self._source_data = self._source_in(root)

@@ -192,6 +192,11 @@ def _result(work: PlanWork, key: str) -> Finding | None:
 
 
 def log_warnings(work: PlanWork, notices: Sequence[str]) -> None:
-    for line, warning in work.warnings():
+    copied = work.plan.pair.source.copied_prose if work.plan.outcomes else []
+    advice = [
+        (line, f"{name} looks like text and is copied; add it to text_names to have it translated")
+        for line, name in copied
+    ]
+    for line, warning in (*work.warnings(), *advice):
         if warning not in notices:
             log.warning("warning: %s, line %d: %s", work.plan.pair.pairing.source, line, warning)

@@ -10,6 +10,7 @@ from phrasewright.files.formats.document import Unit
 from phrasewright.jobs.checks.findings import Finding
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, is_outdated
 from phrasewright.jobs.sync.reporting.outcomes import finding_for
+from phrasewright.jobs.sync.reporting.pages import copied_prose, skeleton_differences
 from phrasewright.language.address import address_of
 from phrasewright.language.table import rules_of
 from phrasewright.quality import profiles
@@ -47,6 +48,9 @@ def warnings(
     if rules_of(to).formal:
         yield from _other_address(texts, to, formality)
     yield from _translated_two_ways(texts)
+    for plan in plans:
+        yield from copied_prose(plan)
+        yield from skeleton_differences(plan)
 
 
 def current_texts(plans: Sequence[FilePlan]) -> Iterator[Translated]:

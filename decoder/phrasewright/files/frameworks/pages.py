@@ -1,0 +1,34 @@
+"""What site generators have in common."""
+
+from collections.abc import Iterator
+
+from babel import Locale, UnknownLocaleError
+
+from phrasewright.files.frameworks.framework import Layout
+from phrasewright.files.frameworks.language_list import ProjectFiles
+
+
+def pages_beside_their_sources(project: ProjectFiles, folder: str) -> Iterator[Layout]:
+    """As in a.md and a.de.md. The source may name its language too."""
+    own = f".{project.source}.md"
+    if any(name.startswith(folder) and name.endswith(own) for name in project.names):
+        yield Layout(f"{folder}**/*{own}", f"{folder}**/*.{{lang}}.md")
+    else:
+        yield Layout(f"{folder}**/*.md", f"{folder}**/*.{{lang}}.md")
+
+
+def pages_in_a_folder_for_each_language(
+    project: ProjectFiles, folder: str, suffixes: tuple[str, ...]
+) -> Iterator[Layout]:
+    """The source's pages lie in a folder of their own, or at the top."""
+    own = f"{folder}{project.source}/"
+    sources = own if any(name.startswith(own) for name in project.names) else folder
+    return (Layout(f"{sources}**/*{suffix}", f"{folder}{{lang}}/{{path}}") for suffix in suffixes)
+
+
+def own_name(code: str) -> str:
+    """Return what a language calls itself."""
+    try:
+        return Locale.parse(code, sep="-").get_display_name() or code
+    except (UnknownLocaleError, ValueError):
+        return code
