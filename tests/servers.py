@@ -21,6 +21,7 @@ from tritonclient.utils import InferenceServerException
 
 SITE = Path(sysconfig.get_paths()["purelib"])
 TRITON = SITE / "pytriton" / "tritonserver"
+BACKEND = Path(__file__).parents[1] / ".venv" / "triton" / "onnxruntime"
 
 
 def wait_until(condition, seconds=90, pause=0.02):
@@ -46,15 +47,15 @@ def kill_tree(process):
 
 
 def install_backends(folder):
-    shutil.copytree(Path(__file__).parent / "triton_backend", folder / "onnxruntime")
-    shutil.copytree(TRITON / "backends" / "python", folder / "python")
-    stubs = TRITON / "python_backend_stubs" / sysconfig.get_python_version()
-    shutil.copy(stubs / "triton_python_backend_stub", folder / "python")
+    if not (BACKEND / "libtriton_onnxruntime.so").is_file():
+        pytest.skip("left out: needs Triton's onnxruntime backend, which .ci/run builds")
+    folder.mkdir(parents=True)
+    (folder / "onnxruntime").symlink_to(BACKEND)
 
 
 def triton_environment():
-    """The python backend finds the environment through PATH, and hangs without these libraries."""
     return {
+        "ORT_DISABLE_TELEMETRY": "1",
         "PATH": f"{Path(sys.executable).parent}:{TRITON / 'bin'}:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": f"{SITE / 'nvidia_pytriton.libs'}:{sysconfig.get_config_var('LIBDIR')}",
     }
@@ -77,7 +78,6 @@ class Triton:
     def __init__(self, scratch, *repositories):
         self.address, self.repositories = free_address(), repositories
         self.backends, self.log = scratch / "backends", scratch / "triton.log"
-        self.memory_prefix = f"phrasewright-test-{os.getpid()}-{self.address.rpartition(':')[2]}-"
         install_backends(self.backends)
         self.start()
 
@@ -86,7 +86,6 @@ class Triton:
             TRITON / "bin" / "tritonserver",
             *(f"--model-repository={repository}" for repository in self.repositories),
             f"--backend-directory={self.backends}",
-            f"--backend-config=python,shm-region-prefix-name={self.memory_prefix}",
             "--grpc-address=127.0.0.1",
             f"--grpc-port={self.address.rpartition(':')[2]}",
             *(f"--allow-{feature}=false" for feature in ("http", "metrics", "vertex-ai", "sagemaker")),
@@ -118,8 +117,6 @@ class Triton:
 
     def kill(self):
         kill_tree(self.process)
-        for region in Path("/dev/shm").glob(f"{self.memory_prefix}*"):
-            region.unlink()
 
     def __enter__(self):
         return self

@@ -1,4 +1,4 @@
-"""A real tritonserver on exported bundles, with the stand-in backend."""
+"""A real tritonserver on exported bundles, with its real onnxruntime backend."""
 
 import shutil
 import threading
@@ -15,6 +15,10 @@ import servers
 from phrasewright import ModelError, Translator, UnavailableError
 from phrasewright.bundle import Bundle
 from phrasewright.engine.triton import TritonDecoding, TritonEngine
+from phrasewright.judge.model import Pair
+from phrasewright.quality.prose import plain_prose
+from phrasewright.resolve import resolve_judge
+from phrasewright.routing import open_judge
 from phrasewright.search.protocol import StepRequest
 from phrasewright_client import Client, ServiceError
 from phrasewright_export.export import export_bundle
@@ -169,3 +173,12 @@ def test_a_triton_that_lacks_the_planner_is_not_ready(tmp_path, default_bundle):
         pytest.raises(ModelError, match=r"does not hold bundle \S+-planned"),
     ):
         translator.check()
+
+
+def test_the_judge_runs_on_triton(tmp_path, with_judge):
+    pair = Pair(plain_prose("Close the window"), plain_prose("Cierra la ventana"), ("en", "es"))
+    [embedded] = open_judge().opinions([pair])
+    with Triton(tmp_path, resolve_judge() / "models") as triton, triton.client() as client:
+        [served] = open_judge(triton.address).opinions([pair])
+        assert client.get_inference_statistics().model_stats[0].inference_count
+    assert served.confidence == pytest.approx(embedded.confidence, abs=0.01)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from phrasewright.language.address import unwanted_pronouns
@@ -96,6 +96,23 @@ def lost_bracket(sentence: Sentence, result: Result) -> Remedy | None:
     return None
 
 
+def unpaired_bracket(sentence: Sentence, result: Result) -> Remedy | None:
+    """The source's own brackets are then placed like tags, and the model may write none."""
+    brackets = [atom for atom in sentence.symbols if atom.text in ("(", ")") and atom.kind is Kind.PUNCTUATION]
+    written = "".join(option.text for option in _options(result))
+    if not _is_paired("".join(atom.text for atom in sentence.symbols)) or _is_paired(written):
+        return None
+    pieces = enumerate(sentence.direction.vocabulary.pieces)
+    return Remedy(
+        forced=frozenset(brackets), banned=frozenset(token for token, piece in pieces if "(" in piece or ")" in piece)
+    )
+
+
+def _is_paired(text: str) -> bool:
+    depths = [0, *accumulate((sign == "(") - (sign == ")") for sign in text)]
+    return min(depths) == depths[-1] == 0
+
+
 def echo(sentence: Sentence, result: Result) -> Remedy | None:
     """The model copied the sentence instead of translating it."""
     atoms = (atom for atom in sentence.symbols if atom.kind is Kind.WORD and atom.text.isalpha())
@@ -121,6 +138,7 @@ REASONS = [
     Reason(unlikely_term, INPUT),
     Reason(lost_number, INPUT),
     Reason(lost_bracket, INPUT),
+    Reason(unpaired_bracket, INPUT),
     Reason(echo, INPUT, is_last_resort=True),
 ]
 

@@ -1,20 +1,24 @@
 """What site generators have in common."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from babel import Locale, UnknownLocaleError
 
 from phrasewright.files.frameworks.framework import Layout
 from phrasewright.files.frameworks.language_list import ProjectFiles
+from phrasewright.language.locale_names import code_of
 
 
 def pages_beside_their_sources(project: ProjectFiles, folder: str) -> Iterator[Layout]:
     """As in a.md and a.de.md. The source may name its language too."""
     own = f".{project.source}.md"
-    if any(name.startswith(folder) and name.endswith(own) for name in project.names):
+    pages = [name for name in project.names if name.startswith(folder) and name.endswith(".md")]
+    has_named_sources = any(name.endswith(own) for name in pages)
+    if has_named_sources:
         yield Layout(f"{folder}**/*{own}", f"{folder}**/*.{{lang}}.md")
-    else:
-        yield Layout(f"{folder}**/*.md", f"{folder}**/*.{{lang}}.md")
+    if any(not code_of(PurePosixPath(name).with_suffix("").suffix[1:]) for name in pages):
+        yield Layout(f"{folder}**/*.md", f"{folder}**/*.{{lang}}.md", (f"{folder}**/*{own}",) * has_named_sources)
 
 
 def pages_in_a_folder_for_each_language(

@@ -43,6 +43,7 @@ from phrasewright.jobs.sync.writing.executor import Executor
 from phrasewright.jobs.sync.writing.translating import PlanWork, settle
 from phrasewright.jobs.wording.labels import Labels
 from phrasewright.jobs.wording.names import as_translators_keep_them, marked_names
+from phrasewright.jobs.wording.own_name import declared_names
 from phrasewright.jobs.work import Policy
 from phrasewright.language.address import address_of, is_mostly_informal
 from phrasewright.language.codes import base_language, is_pseudo
@@ -317,7 +318,7 @@ class Project:
         )
 
     def _names(self, plans: Sequence[FilePlan], people: Sequence[Unit]) -> set[str]:
-        marked: set[str] = set()
+        marked = declared_names(self._root, (plan.pair.source for plan in plans))
         for plan in plans:
             pair = plan.pair
             patterns = pair.pairing.rule.copied

@@ -16,6 +16,8 @@ _TOLD_TO_TYPE = r"""(?: \b Type | \b (?: [Pp]lease | then | to | must | and ) [ 
     (?: [ ] in )? (?: [ ] the [ ] (?: word | phrase | text ) )? [ ]"""
 _OPENING_QUOTE = r"""["“'‘]"""
 VALUE_RULES = [
+    # The model copies a quoted label, so the quotes around a whole text are kept from it.
+    Rule(r"""\A " (?= [^"]{1,2000} " \Z ) | (?= " \Z ) (?<= \A " [^"]{1,2000} ) " """, "break", is_counted=False),
     # A shortcut, and a file dialog's filter.
     Rule(rf"(?<! \w ) (?: {_MODIFIER} (?: \+ | [ ]\+[ ] ) ){{1,4}} {_KEY}", is_counted=False),
     Rule(r"[ ]? \( \* [.\w*]{0,20} (?: [ ,;]{1,2} \* [.\w*]{0,20} ){0,40} \) (?: ;; | \Z )", "break", is_counted=False),

@@ -1,5 +1,6 @@
 """Finds a project's documentation sites by their generators, also where no page has been translated yet."""
 
+import re
 from typing import NamedTuple
 
 from phrasewright.files.frameworks.framework import Layout
@@ -8,6 +9,8 @@ from phrasewright.files.frameworks.registry import FRAMEWORKS
 from phrasewright.jobs.sync.project.patterns import compiled, is_excluded
 from phrasewright.language.codes import base_language
 from phrasewright.language.locale_names import SLOT, code_of, language_slots
+
+_SCAFFOLD = re.compile(r"(?:templates?|examples?)/")  # for other people's sites
 
 
 class Site(NamedTuple):
@@ -23,7 +26,7 @@ def find_sites(project: ProjectFiles) -> list[Site]:
     sites = []
     for layout in dict.fromkeys(each for framework in FRAMEWORKS for each in framework.sites(project)):
         pages = [name for name in project.names if compiled(layout.source).fullmatch(name)]
-        if pages := [name for name in pages if not is_excluded(name, layout.exclude)]:
+        if pages := [name for name in pages if not is_excluded(name, layout.exclude) and not _SCAFFOLD.match(name)]:
             sites.append(Site(layout, pages, _languages(layout, project)))
     return sites
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -136,7 +136,7 @@ class _Finder:
         fixed = next((index for index, part in enumerate(parts) if "*" in part), None)
         folder = None if fixed is None else Path(*parts[:fixed])
         patterns = {source: _pattern(rule, source, folder) for source in self._sources(rule)}
-        patterns = _without_translations(patterns, rule)
+        patterns = _without_translations(patterns, rule, self._has_a_source)
         names = {to: self._name_of(to, rule, list(patterns.values())) for to in self._config.targets}
         for source, pattern in patterns.items():
             format_name = self._format_of(source, rule)
@@ -146,6 +146,9 @@ class _Finder:
                 yield Pairing(source, target, to, format_name, rule, folder, pattern, own_name)
             for to, own_name, target in self._others(rule, pattern, source, format_name):
                 yield Pairing(source, target, to, format_name, rule, folder, pattern, own_name, is_target=False)
+
+    def _has_a_source(self, pattern: str) -> bool:
+        return (self._root / pattern.replace(SLOT, self._config.source)).is_file()
 
     def _others(self, rule: FileRule, pattern: str, source: Path, format_name: str) -> Iterator[tuple[str, str, Path]]:
         """Yield the language, its name and the file of each translation that is kept up and is no target's.
@@ -210,14 +213,20 @@ class _Finder:
         return otherwise or names[0]
 
 
-def _without_translations(patterns: dict[Path, str], rule: FileRule) -> dict[Path, str]:
+def _without_translations(
+    patterns: dict[Path, str], rule: FileRule, has_a_source: Callable[[str], bool]
+) -> dict[Path, str]:
     """A pattern of sources may also match translations, such as a.ja.md beside a.md, in any language."""
     slotted = {LANGUAGE_FIELD.sub(SLOT, pattern) for pattern in patterns.values()}
     languages = set()
     for source in patterns if len(patterns) > 1 else ():
         for pattern, name in language_slots(source.as_posix()):
+            is_beside_a_named_source = (
+                f".{SLOT}." in pattern and f".{name}." not in rule.source and has_a_source(pattern)
+            )
             # A folder such as `bin` or `new` is also the code of some language.
-            if pattern in slotted and not (len(name) == 3 and f"/{SLOT}/" in f"/{pattern}" and name not in _LONG_CODES):
+            may_be_a_word = len(name) == 3 and f"/{SLOT}/" in f"/{pattern}" and name not in _LONG_CODES
+            if is_beside_a_named_source or (pattern in slotted and not may_be_a_word):
                 languages.add(name)
     # Such a language's pages whose sources are gone are no sources either.
     translations = _names_of_targets(rule, languages)
