@@ -39,6 +39,21 @@ def resolve_breaks(atoms: list[Atom], reflows: bool, at_every_line: bool = False
                 atom.kind = Kind.BOUNDARY
         elif atom.text in _SEPARATORS and not atom.is_markup and atoms[index - 1].kind is Kind.SPACE:
             atom.kind = Kind.BOUNDARY
+    _end_at_brackets_around_a_separator(atoms)
+
+
+def _end_at_brackets_around_a_separator(atoms: list[Atom]) -> None:
+    """In "Name (A → Z)", each half would otherwise have one bracket, and get a partner of the model's own."""
+    opening, has_a_separator = None, False
+    for atom in atoms:
+        if atom.kind is Kind.PUNCTUATION and atom.text in _BRACKETS:
+            opening, has_a_separator = atom, False
+        elif opening and atom.kind is Kind.PUNCTUATION and atom.text == _BRACKETS[opening.text]:
+            if has_a_separator:
+                opening.kind = atom.kind = Kind.BOUNDARY
+            opening = None
+        else:
+            has_a_separator |= atom.kind is Kind.BOUNDARY and atom.text in _SEPARATORS
 
 
 def _is_in_mid_sentence(atoms: list[Atom], index: int) -> bool:
@@ -155,7 +170,7 @@ def _is_bracketed(atoms: list[Atom], start: int, end: int) -> bool:
 
 def _list_marker(atoms: list[Atom], start: int, end: int) -> int:
     """How many atoms a leading bullet or number takes up."""
-    if atoms[start].text in _BULLETS and start + 1 < end and not atoms[start + 1].text[:1].isdigit():
+    if _is_a_bullet(atoms[start]) and start + 1 < end and not atoms[start + 1].text[:1].isdigit():
         return 1
     text = ""
     for length, atom in enumerate(atoms[start : min(start + 10, end - 1)], 1):
@@ -185,3 +200,8 @@ def _best_cut(atoms: list[Atom]) -> int:
         cost += abs(weight / total - 0.5) + 0.15 * bool(depth) + (not 0.1 < weight / total < 0.9)
         costs.append((cost, cut))
     return min(costs)[1]
+
+
+def _is_a_bullet(atom: Atom) -> bool:
+    """A plural's # is a number."""
+    return atom.text in _BULLETS and atom.stand_in == "itself"
