@@ -17,7 +17,7 @@ def evidence(source: Prose, text: Prose, ours: Reading, theirs: Reading, length_
     cosines = ours.tokens @ theirs.tokens.T
     chosen, choosing = cosines.argmax(axis=1), cosines.argmax(axis=0)
     is_mutual = choosing[chosen] == np.arange(len(chosen))
-    ratio = math.log((text.size + 3) / (source.size * length_ratio + 3))
+    ratio = math.log(relative_length(source, text, length_ratio))
     ends = [ascii_marks(each.text.rstrip()[-1:]) for each in (source, text)]
     return [
         float(ours.mean @ theirs.mean),
@@ -35,6 +35,10 @@ def evidence(source: Prose, text: Prose, ours: Reading, theirs: Reading, length_
         float(ends[1] in ".?:…" and ends[0].isalnum()),
         float(ends[1] == ","),
     ]
+
+
+def relative_length(source: Prose, text: Prose, length_ratio: float) -> float:
+    return (text.size + 3) / (source.size * length_ratio + 3)
 
 
 def _coverage(best: Floats, prose: Prose, reading: Reading) -> list[float]:

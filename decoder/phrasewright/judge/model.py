@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasewright.judge.encoder import Encoder, Reading
-from phrasewright.judge.evidence import evidence
+from phrasewright.judge.evidence import evidence, relative_length
 from phrasewright.judge.folder import read_manifest
 from phrasewright.language.codes import base_language
 from phrasewright.language.lengths import length_ratio
@@ -17,8 +17,10 @@ from phrasewright.search.protocol import Floats
 from phrasewright.text.edits import Span
 
 # Chosen on the development projects. A label of one or two words gives less to go by.
-_SURELY_WRONG = 0.02
-_SURELY_WRONG_IF_SHORT = 0.02
+_SURELY_WRONG = 0.065
+_SURELY_WRONG_IF_SHORT = 0.05
+_SURELY_WRONG_IF_CUT = 0.3
+_LONGEST_CUT = 0.6  # of the length that its language usually needs
 _MOST_WORDS_OF_A_SHORT_ONE = 2
 DOUBTFUL = 0.5
 _PAIRS_AT_ONCE = 256
@@ -39,8 +41,11 @@ class Opinion(NamedTuple):
 
     @property
     def is_surely_wrong(self) -> bool:
-        is_short = len(self.pair.source.words) <= _MOST_WORDS_OF_A_SHORT_ONE
-        return self.confidence < (_SURELY_WRONG_IF_SHORT if is_short else _SURELY_WRONG)
+        source, text, languages = self.pair
+        if len(source.words) <= _MOST_WORDS_OF_A_SHORT_ONE:
+            return self.confidence < _SURELY_WRONG_IF_SHORT
+        seems_cut = relative_length(source, text, length_ratio(*languages)) < _LONGEST_CUT
+        return self.confidence < (_SURELY_WRONG_IF_CUT if seems_cut else _SURELY_WRONG)
 
 
 class Judge:
