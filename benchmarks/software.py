@@ -87,9 +87,7 @@ class Benchmark:
         for name, shift in (("own", 0), ("unrelated", 1)):
             chosen = {project: memories[PROJECTS[(i + shift) % 3]] for i, project in enumerate(PROJECTS)}
             pairs = [(unit, chosen[self.rows[n][0]]) for n, unit in units.items()]
-            steered = self.translate(
-                [beside(unit.segment, each.similar(unit), each.hints(unit)) for unit, each in pairs]
-            )
+            steered = self.translate([beside(unit.segment, each.similar(unit)) for unit, each in pairs])
             lines.append(f"{name} memory {chrf(steered, references):.1f}")
         return ", ".join(lines)
 

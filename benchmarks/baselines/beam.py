@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phrasewright.bundle import Bundle
-from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.machine import usable_cores
 from phrasewright.search.protocol import StepRequest
 from phrasewright.search.settings import Settings
 from phrasewright.search.vocabulary import UNKNOWN, Vocabulary

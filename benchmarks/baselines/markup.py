@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from phrasewright.alignment.aligner import align
 from phrasewright.bundle import Bundle
-from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.evaluation.constraints import TAG
+from phrasewright.machine import usable_cores
 from phrasewright.text.direction import Directions
 
 Translate = Callable[[list[str]], list[str]]

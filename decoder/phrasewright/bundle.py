@@ -5,7 +5,6 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +17,7 @@ from phrasewright.language.codes import (
     fitting_pairs,
     standard_tag,
 )
+from phrasewright.machine import Precision
 from phrasewright.search.planning import Codes
 from phrasewright.storage import refuse_newer_format
 
@@ -26,7 +26,6 @@ MANIFEST_NAME = "manifest.json"
 NATIVE_GRAPH = "native.onnx"  # beside a portable graph, if the model suits the native operators
 CHAINED_GRAPH = "chained.onnx"  # the same, with our own products for x86
 
-Precision = Literal["int8", "float16", "float32"]
 Head = tuple[int, int, float]  # layer, head, weight
 
 

@@ -6,10 +6,11 @@ import re
 from functools import partial
 from pathlib import Path
 
-from phrasewright.bundle import MANIFEST_NAME, Bundle, Precision, file_sha256
+from phrasewright.bundle import MANIFEST_NAME, Bundle, file_sha256
 from phrasewright.cache import build_once, cache_folder
 from phrasewright.catalog import DEFAULT_MODEL, default_model
 from phrasewright.errors import FetchError, ModelError, NoSuchModelError
+from phrasewright.machine import Precision
 
 TRAINED_BUNDLE = "bundle"  # inside a training run's folder
 

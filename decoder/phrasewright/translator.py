@@ -11,12 +11,14 @@ from typing import Self
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.drafting.local_model import is_local_language_model
 from phrasewright.drafting.settings import DEFAULT_BELOW, ENDPOINT, Address, DraftSettings, is_judge_off
-from phrasewright.engine.choice import Device, default_precision, open_engine
+from phrasewright.engine.choice import default_precision, open_engine
 from phrasewright.errors import InputError
+from phrasewright.machine import DEFAULT_MEGABYTES, Device
 from phrasewright.resolve import OpenModels
 from phrasewright.routing import Router
-from phrasewright.running.models.loaded import DEFAULT_MEGABYTES, LoadedModels
-from phrasewright.running.models.pipeline import Pipeline, outcome
+from phrasewright.running.futures import outcome
+from phrasewright.running.models.loaded import LoadedModels
+from phrasewright.running.models.pipeline import Pipeline
 from phrasewright.running.repeats import READ_AHEAD, Submit, once_each
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import DEFAULT_BEAM, Request

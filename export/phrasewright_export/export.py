@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from phrasewright.bundle import Precision
 from phrasewright.catalog import DEFAULT_MODEL
 from phrasewright.errors import InputError, ModelError
 from phrasewright.files.output import check_new_folder, drafted_folder
+from phrasewright.machine import Precision
 from phrasewright_export.calibrating.probing import calibrate_by_probing
 from phrasewright_export.families.adapter import shipped_adapter
 from phrasewright_export.families.calibration import Calibration, known_calibration

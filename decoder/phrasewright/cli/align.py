@@ -10,11 +10,11 @@ from tqdm import tqdm
 from phrasewright.alignment.aligner import align
 from phrasewright.catalog import is_own_pair
 from phrasewright.cli.arguments import add_languages, add_model, chosen_model
-from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import split_words, text_lines
 from phrasewright.judge.links import links_between_words
+from phrasewright.machine import usable_cores
 from phrasewright.resolve import resolve_model
 from phrasewright.routing import open_judge
 from phrasewright.text.direction import Directions

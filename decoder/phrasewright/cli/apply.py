@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from phrasewright.drafting.settings import is_judge_off
-from phrasewright.engine.choice import usable_cores
 from phrasewright.errors import InputError, placed
 from phrasewright.files.encoding import decode
 from phrasewright.files.formats.registry import MAX_FILE_BYTES, read_file
@@ -19,7 +18,9 @@ from phrasewright.jobs.sync.plan.requests import Requests
 from phrasewright.jobs.sync.project.exclusion import alone_in
 from phrasewright.jobs.sync.project.settings import read_config
 from phrasewright.jobs.sync.run import Project, SyncOptions
+from phrasewright.jobs.sync.updating import Update
 from phrasewright.judge.sharing import SharedJudge
+from phrasewright.machine import usable_cores
 from phrasewright.routing import open_judge
 
 
@@ -43,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         vetting = AsADraft(glossaries, judge if uses_judge else None, arguments.by_people, config.mark_for_review)
         requests = Requests(decisions=decisions, vetting=vetting, reason=Reason.APPLIED)
         project: Project = Project(root, config, SyncOptions(requests=requests), report)
-        project.apply({decision.language for decision in decisions})
+        Update(project).apply({decision.language for decision in decisions})
     counts = +report.counts
     print(", ".join(f"{count} {kind}" for kind, count in sorted(counts.items())) or "The file has no strings.")
     return int("failed" in counts or "refused" in counts)

@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
-from phrasewright.bundle import Precision
 from phrasewright.catalog import DEFAULT_MODEL, default_model
-from phrasewright.engine.choice import Device
 from phrasewright.errors import FetchError, InputError, PhrasewrightError
-from phrasewright.running.models.loaded import DEFAULT_MEGABYTES
+from phrasewright.machine import DEFAULT_MEGABYTES, Device, Precision
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright_client.request import Request
 

@@ -12,7 +12,8 @@ from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.checks.findings import Report
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, read_config
 from phrasewright.jobs.sync.record.lock import LOCK_NAME
-from phrasewright.jobs.sync.run import Project, SyncOptions, by_people
+from phrasewright.jobs.sync.run import Project, SyncOptions
+from phrasewright.jobs.sync.writing.people import by_people
 from phrasewright.jobs.wording.consistent_terms import consistent_terms
 from phrasewright.language.codes import base_language
 
@@ -64,7 +65,10 @@ def _translations(arguments: argparse.Namespace) -> tuple[str, dict[str, list[Pa
     project = Project(Path.cwd(), config, SyncOptions(languages), report)
     files = [path for each in project.pairings for path in (each.source, each.target)]
     check_outputs([arguments.output], [*files, CONFIG_NAME, LOCK_NAME, config.glossary])
-    pairs = {to: list(map(plain_pair, by_people(project.plan(to).files))) for to in project.languages()}
+    pairs = {
+        to: [plain_pair(each.as_unit()) for each in by_people(project.plan(to, report).files)]
+        for to in project.languages()
+    }
     if report.counts["failed"]:
         raise InputError("some files could not be read")
     return config.source, pairs

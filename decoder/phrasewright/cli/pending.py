@@ -15,7 +15,8 @@ from phrasewright.jobs.handover.pending import Pending
 from phrasewright.jobs.handover.task import Task
 from phrasewright.jobs.sync.project.boundary import refuse_planted_link
 from phrasewright.jobs.sync.project.settings import Config, read_config
-from phrasewright.jobs.sync.run import Project, SyncOptions, by_people
+from phrasewright.jobs.sync.run import Project, SyncOptions
+from phrasewright.jobs.sync.writing.people import by_people, formality_of
 from phrasewright.language.codes import is_pseudo
 
 log = logging.getLogger("phrasewright")
@@ -63,12 +64,12 @@ def _is_chosen(source: Path, target: Path, patterns: list[str]) -> bool:
 
 
 def _tasks(project: Project, config: Config, to: str, arguments: argparse.Namespace) -> Iterator[Task]:
-    plans = project.full_plan(to).files
+    plans = project.full_plan(to, project.report).files
     people = list(by_people(plans))
     memory = project.memory(to)
-    for unit in people:
-        memory.add(unit)
-    facts = {"formality": project.formality(to, people) or "", "instructions": config.instructions}
+    for each in people:
+        memory.add(each.as_unit())
+    facts = {"formality": formality_of(config, to, people) or "", "instructions": config.instructions}
     written = 0
     for plan in plans:
         if _is_chosen(plan.pair.pairing.source, plan.pair.pairing.target, arguments.file):

@@ -16,9 +16,10 @@ from phrasewright.cli.arguments import add_engine, add_model_bound, add_placehol
 from phrasewright.cli.drafts import add_draft_arguments, draft_settings
 from phrasewright.cli.environment import take_defaults_from_environment
 from phrasewright.drafting.local_model import LocalModel, is_local_language_model
-from phrasewright.engine.choice import default_precision, usable_cores
+from phrasewright.engine.choice import default_precision
 from phrasewright.errors import InputError
 from phrasewright.language.codes import base_language, likely_source
+from phrasewright.machine import usable_cores
 from phrasewright.resolve import resolve_model
 
 log = logging.getLogger("phrasewright")

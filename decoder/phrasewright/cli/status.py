@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from phrasewright.jobs.checks.findings import Finding, Report, say
-from phrasewright.jobs.forking import side_by_side
 from phrasewright.jobs.sync.project.settings import read_config
 from phrasewright.jobs.sync.reporting.status import STATES, counts_of
 from phrasewright.jobs.sync.run import Project, SyncOptions
@@ -29,9 +28,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     def counted(to: str) -> tuple[Counter[str], list[Finding]]:
         failures: list[Finding] = []
-        return counts_of(project.plan_telling(to, Report(failures.append))), failures
+        return counts_of(project.plan(to, project.report_for(to, Report(failures.append), is_a_check=True))), failures
 
-    results = side_by_side(counted, languages) if project.is_large() else list(map(counted, languages))
+    results = project.for_each(languages, counted)
     width = max(map(len, ["language", *languages])) + 2
     if not arguments.json:
         print("language".ljust(width) + "".join(state.rjust(9) for state in STATES))

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from phrasewright.cli.arguments import add_min_confidence
-from phrasewright.cli.connection import Connection
 from phrasewright.cli.drafts import draft_settings
 from phrasewright.cli.options import add_connection_arguments
 from phrasewright.cli.sync_check import add_check_arguments, check_arguments, run_check
@@ -13,12 +12,14 @@ from phrasewright.files.memories.decisions import read_decisions
 from phrasewright.files.output import check_outputs, open_output
 from phrasewright.jobs.checks.findings import Report, say
 from phrasewright.jobs.review.page import ReviewPage
+from phrasewright.jobs.sync.checking import check
 from phrasewright.jobs.sync.plan.requests import Requests
 from phrasewright.jobs.sync.project.boundary import refuse_planted_link
 from phrasewright.jobs.sync.project.exclusion import alone_in
 from phrasewright.jobs.sync.project.settings import Config, read_config
 from phrasewright.jobs.sync.reporting.upkeep import WARNINGS_ELSEWHERE
 from phrasewright.jobs.sync.run import Project, SyncOptions
+from phrasewright.jobs.sync.updating import Update
 
 _BY_KEY = {"--retranslate": "translate again", "--approve": "count as a person's", "--restore": "put back from aside"}
 
@@ -68,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         return run_check(root, config, _options(arguments), arguments)
     report = Report(say)
     if arguments.dry_run:
-        waiting = Project(root, config, _options(arguments), report).check()
+        waiting = check(Project(root, config, _options(arguments), report))
         drafts = draft_settings(arguments)
         if drafts.endpoint:
             most = waiting if drafts.most is None else min(waiting, drafts.most)
@@ -98,13 +99,17 @@ def _options(arguments: argparse.Namespace) -> SyncOptions:
 
 
 def _sync(root: Path, config: Config, arguments: argparse.Namespace, report: Report) -> None:
+    from phrasewright.cli.connection import Connection  # a check does without the engine
+
     options = _options(arguments)
     with alone_in(root), Connection(arguments) as connection:
         project = Project(root, config, options, report)
         if arguments.report:
             check_outputs([arguments.report], [*project.inputs(), *arguments.review])
         is_one_of_several = len(config.targets) > 1
-        project.sync(lambda to, formality: connection.route(to, is_one_of_several, formality, config.model_of(to)))
+        Update(project).sync(
+            lambda to, formality: connection.route(to, is_one_of_several, formality, config.model_of(to))
+        )
     if options.review:
         with open_output(arguments.report) as page:
             page.write(options.review.render())

@@ -5,17 +5,18 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from phrasewright.engine.choice import usable_cores
 from phrasewright.errors import InputError
 from phrasewright.files.output import check_outputs, open_output, real
 from phrasewright.jobs.checks import output
 from phrasewright.jobs.checks.baseline import identity, new_ones, read_baseline, write_baseline
 from phrasewright.jobs.checks.findings import Finding, Report
+from phrasewright.jobs.sync.checking import check
 from phrasewright.jobs.sync.project.boundary import repository_of
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.run import Project, SyncOptions
 from phrasewright.judge.sharing import warn_of_unknown
 from phrasewright.language.codes import is_pseudo
+from phrasewright.machine import usable_cores
 
 _OWN_OPTIONS = ("all", "meaning", "json", "sarif", "baseline", "write_baseline")
 
@@ -43,7 +44,7 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
     if arguments.sarif or arguments.write_baseline:
         check_outputs([arguments.sarif, arguments.write_baseline], project.inputs())
         check_outputs([arguments.sarif], [arguments.baseline])
-    project.check()
+    check(project)
     if arguments.meaning:
         heard += _doubts_about(project, arguments.triton)
     findings = list(config.judged(heard))
@@ -71,17 +72,17 @@ def _doubts_about(project: Project, triton: str | None) -> list[Finding]:
     from phrasewright.routing import open_judge
 
     judge = open_judge(triton, usable_cores())
-    check = MeaningCheck(judge)
+    meaning = MeaningCheck(judge)
     doubts = []
     for to in tqdm(
         [to for to in project.languages() if not is_pseudo(to)], unit=" languages", disable=None, leave=False
     ):
-        if judge.knows(to) and judge.knows(project.source):
+        if judge.knows(to) and judge.knows(project.config.source):
             # The check has told already of the files that cannot be read.
-            plans = project.plan_telling(to, Report(lambda _: None)).files
-            doubts += [doubt for plan in plans for doubt in check.doubts(plan)]
+            plans = project.plan(to, Report(lambda _: None)).files
+            doubts += [doubt for plan in plans for doubt in meaning.doubts(plan)]
         else:
-            warn_of_unknown(project.source if judge.knows(to) else to)
+            warn_of_unknown(project.config.source if judge.knows(to) else to)
     return [doubt.finding for doubt in sorted(doubts, key=lambda doubt: -doubt.size)]
 
 

@@ -15,10 +15,10 @@ from phrasewright.cli.arguments import (
     positive,
     train_extra,
 )
-from phrasewright.engine.choice import limit_cores
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import ANY_LANGUAGE
+from phrasewright.machine import limit_cores
 from phrasewright.resolve import resolve_model
 
 _LIMITS = {

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from phrasewright.cli.arguments import add_corpus, add_links, add_precision, add_threads, below, positive, train_extra
-from phrasewright.engine.choice import limit_cores
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import is_language_code, standard_tag
+from phrasewright.machine import limit_cores
 from phrasewright.resolve import TRAINED_BUNDLE, checkpoint_of
 
 log = logging.getLogger("phrasewright")

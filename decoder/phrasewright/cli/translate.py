@@ -31,7 +31,7 @@ from phrasewright.jobs.route import Route
 from phrasewright.jobs.runner import Run, Runner
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.language.detection import detect
-from phrasewright.running.models.pipeline import failed, outcome
+from phrasewright.running.futures import failed, outcome
 from phrasewright.running.repeats import READ_AHEAD
 from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.request import split_formality
@@ -163,7 +163,7 @@ class _Translating:
             else:
                 unit = Unit(segment, line.number, syntax=self._policy.syntax)
                 known = memory.find(unit) if memory and not is_jsonl else None
-                steered = beside(segment, memory.similar(unit), memory.hints(unit)) if memory and not known else segment
+                steered = beside(segment, memory.similar(unit)) if memory and not known else segment
                 yield line, segment, known.text if known else self._route.submit(steered)
 
     def _written(self, line: Line, segment: Segment, translation: Translation, is_jsonl: bool) -> str:

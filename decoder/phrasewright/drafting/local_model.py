@@ -15,8 +15,8 @@ from pathlib import Path
 from phrasewright.catalog import can_run_gguf
 from phrasewright.drafting.profiles import profile_for
 from phrasewright.drafting.settings import Address
-from phrasewright.engine.choice import usable_cores
 from phrasewright.errors import FetchError, ModelError
+from phrasewright.machine import usable_cores
 
 log = logging.getLogger("phrasewright")
 

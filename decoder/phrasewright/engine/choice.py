@@ -1,28 +1,14 @@
 """Opens the engine that a device or a Triton address asks for."""
 
-import os
-from typing import Literal, Protocol, get_args
+from typing import Protocol, get_args
 
-from phrasewright.bundle import Bundle, Precision
+from phrasewright.bundle import Bundle
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.engine.native import NativeEngine, lacks_fastest_graphs, why_not_native
 from phrasewright.errors import InputError, ModelError
+from phrasewright.machine import Device, Precision
 from phrasewright.search import why_not_compiled
 from phrasewright.search.protocol import Batching, Engine
-
-Device = Literal["cpu", "cuda"]
-
-
-def limit_cores(count: int | None) -> None:
-    """For this process and its children. It takes hold of torch only before that is imported."""
-    if count:
-        os.environ["PHRASEWRIGHT_CORES"] = os.environ["OMP_NUM_THREADS"] = str(count)
-
-
-def usable_cores() -> int:
-    if (limit := os.environ.get("PHRASEWRIGHT_CORES", "")).isdecimal() and int(limit):
-        return int(limit)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class CheckedEngine(Engine, Protocol):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from phrasewright.bundle import Precision
+from phrasewright.machine import Precision
 from phrasewright.search.batch import Batch
 from phrasewright.search.beam import Beam
 from phrasewright.search.planning import Codes

@@ -28,6 +28,12 @@ def analysis_of(unit: Unit, text: str | None = None) -> Analysis:
     return analysed(unit.segment.text if text is None else text, syntax_of(unit), unit.segment.markup)
 
 
+def analyses_of(unit: Unit, text: str) -> tuple[Analysis, Analysis]:
+    """Read the unit's source and a translation of it."""
+    syntax, segment = syntax_of(unit), unit.segment
+    return analysed(segment.text, syntax, segment.markup), analysed(text, syntax, segment.markup)
+
+
 def context_of(unit: Unit, purpose: Purpose | None = None) -> Context:
     """Without a purpose the languages are not known, and the checks that need them find nothing."""
     context = Context(max_length=unit.max_length)
@@ -43,13 +49,14 @@ def context_of(unit: Unit, purpose: Purpose | None = None) -> Context:
 
 def refusal_of(unit: Unit, text: str, profile: Profile, purpose: Purpose | None = None) -> str:
     """Return in words why the text is no acceptable translation of the unit, or nothing if it is one."""
-    found = next(refusals(profile, analysis_of(unit), analysis_of(unit, text), context_of(unit, purpose)), None)
+    source, translation = analyses_of(unit, text)
+    found = next(refusals(profile, source, translation, context_of(unit, purpose)), None)
     return message_of(found) if found else ""
 
 
 def context_with_terms(unit: Unit, purpose: Purpose, glossaries: Sequence[Glossary]) -> Context:
     context = context_of(unit, purpose)
-    if any(glossary and glossary.terms_for(unit.segment) for glossary in glossaries):
+    if glossaries and any(glossary and glossary.terms_for(unit.segment) for glossary in glossaries):
         with suppress(InputError):  # a broken source is reported where it is translated
             found = Original(
                 unit.segment, syntax_of(unit), (purpose.source, purpose.to), glossaries, any_text_lexer()

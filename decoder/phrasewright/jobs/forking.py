@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
-from phrasewright.engine.choice import usable_cores
+from phrasewright.machine import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

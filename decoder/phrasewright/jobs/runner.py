@@ -10,9 +10,9 @@ from phrasewright.errors import InputError
 from phrasewright.jobs.batch.journal import Journal
 from phrasewright.jobs.route import Route
 from phrasewright.jobs.work import Work
-from phrasewright.running.models.pipeline import outcome
+from phrasewright.running.futures import outcome
 from phrasewright.running.repeats import READ_AHEAD
-from phrasewright_client.segments import Translation
+from phrasewright_client.segments import Segment, Translation
 
 
 @dataclass(eq=False)
@@ -35,7 +35,7 @@ class Runner:
     def __init__(self, advance: Callable[[Run, int], object] = lambda run, index: None) -> None:
         self._advance = advance
         # By ticket, since a future that is remembered for repeats would keep a whole file in memory.
-        self._under_way: dict[object, tuple[Run, int]] = {}
+        self._under_way: dict[object, tuple[Run, int, Segment]] = {}
         self._done: queue.SimpleQueue[tuple[object, Future[Translation]]] = queue.SimpleQueue()
 
     def start(self, run: Run) -> None:
@@ -49,10 +49,10 @@ class Runner:
                 run.keys[index] = run.route.key(segment)
                 if known := run.journal.get(run.keys[index]):
                     run.resumed += 1
-                    self._take(run, index, known)
+                    self._take(run, index, segment, known)
                     continue
             ticket = object()
-            self._under_way[ticket] = run, index
+            self._under_way[ticket] = run, index, segment
             run.unfinished += 1
             run.route.submit(segment).add_done_callback(partial(self._on_done, ticket))
             self.wait(READ_AHEAD)
@@ -62,7 +62,7 @@ class Runner:
         """Take what has finished, and wait until no more than `allowed` segments are under way."""
         while len(self._under_way) > allowed or not self._done.empty():
             ticket, future = self._done.get()
-            run, index = self._under_way.pop(ticket)
+            run, index, segment = self._under_way.pop(ticket)
             result = outcome(future)
             if isinstance(result, Translation) and result.draft == "unavailable":
                 result = InputError(result.draft_reason)  # so that the next run tries again
@@ -73,14 +73,15 @@ class Runner:
                     run.journal.put(run.keys[index], result)
                 except OSError as error:
                     run.failure = error
-            self._take(run, index, result)
+            self._take(run, index, segment, result)
             self._count_down(run)
 
     def _on_done(self, ticket: object, future: Future[Translation]) -> None:
         self._done.put((ticket, future))
 
-    def _take(self, run: Run, index: int, result: Translation | InputError) -> None:
+    def _take(self, run: Run, index: int, segment: Segment, result: Translation | InputError) -> None:
         run.work.take(index, result)
+        run.work.note(index, segment, result)
         self._advance(run, index)
 
     @staticmethod

@@ -12,6 +12,7 @@ from phrasewright.files.formats.groups import inseparable_keys
 from phrasewright.files.formats.merging import with_only
 from phrasewright.files.formats.registry import read_document
 from phrasewright.files.memories.memory import Example, Memory, beside
+from phrasewright.jobs.wording.choices import Choices
 from phrasewright.jobs.wording.labels import Labels, quoted_in
 from phrasewright.jobs.wording.names import marked_names
 from phrasewright.jobs.wording.vocabularies import known_translation
@@ -19,7 +20,7 @@ from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.table import respelled
 from phrasewright.quality.profiles import Profile
 from phrasewright.quality.wording import length_warnings
-from phrasewright_client.segments import Hint, Segment, Term, Translation
+from phrasewright_client.segments import Segment, Term, Translation
 
 _LONGEST_NEIGHBOUR = 200
 
@@ -34,6 +35,7 @@ class Policy:
     min_confidence: float | None = None
     names: Collection[str] | None = None  # that stay as they are; by default, those that the document marks
     labels: Labels | None = None
+    choices: Choices | None = None  # of the words for recurring terms
     has_options: bool = True  # its user can give --from and --retranslate
 
 
@@ -58,6 +60,7 @@ class Work:
         )
         self.outcomes: list[Outcome] = [None] * len(self.units)
         self.doubtful: dict[int, Translation] = {}  # below the least confidence, by unit
+        self.searched: dict[int, tuple[Segment, Translation]] = {}  # by unit, until their terms are unified
 
     def requests(self) -> Iterator[tuple[int, Segment]]:
         """The units that need the model. Give each one's result to `take`."""
@@ -66,7 +69,7 @@ class Work:
                 continue
             self.outcomes[index] = unit.error or self.known(index)
             if not self.outcomes[index]:
-                yield index, beside(self._segment(unit), self.example(index), self.hints(index))
+                yield index, beside(self._segment(unit), self.example(index))
 
     def known(self, index: int) -> Target | None:
         """From the memory, or from CLDR."""
@@ -133,12 +136,10 @@ class Work:
     def example(self, index: int) -> Example | None:
         return self._policy.memory.similar(self.units[index]) if self._policy.memory else None
 
-    def hints(self, index: int) -> list[Hint]:
-        return self._policy.memory.hints(self.units[index]) if self._policy.memory else []
-
     def take(self, index: int, result: Translation | InputError) -> None:
         """With a least confidence, only what falls short of it is marked for review, or else is left out."""
         least = self._policy.min_confidence
+        self.doubtful.pop(index, None)
         if isinstance(result, InputError):
             self.outcomes[index] = str(result)
         elif is_pseudo(self.document.purpose.to):
@@ -151,6 +152,10 @@ class Work:
             self.outcomes[index] = Target(result.text, translation=result, is_doubtful=True) if is_marked else None
         else:
             self.outcomes[index] = Target(result.text, least is not None, result)
+
+    def note(self, index: int, segment: Segment, result: Translation | InputError) -> None:
+        if self._policy.choices and isinstance(result, Translation):
+            self.searched[index] = segment, result
 
     def output(self) -> bytes:
         document, data = self.document, self.document.write(self.outcomes)

@@ -10,10 +10,10 @@ import regex
 
 from phrasewright.judge.model import Judge, Opinion, Pair
 from phrasewright.language.scripts import UNSPACED
+from phrasewright.language.stems import stem_of
 from phrasewright.quality.prose import VALUE, Prose, plain_prose
 from phrasewright.search.protocol import Floats
 from phrasewright.text.edits import Span
-from phrasewright.text.hints import stem_of
 from phrasewright_client.segments import Hint, Link, LinkKind
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]+")

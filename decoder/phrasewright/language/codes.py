@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import langcodes
@@ -200,3 +201,9 @@ def distance(asked: str, offered: str) -> tuple[int, ...]:
 def is_pseudo(code: str) -> bool:
     """Android's two locales for testing a layout, which need no model."""
     return code.replace("_", "-").lower() in ("en-xa", "ar-xb")
+
+
+@dataclass(frozen=True)
+class Languages:
+    source_language: str
+    target_language: str

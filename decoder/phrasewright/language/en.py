@@ -27,6 +27,19 @@ LIGHT_WORDS = word_set(
 MAY_BECOME_NEGATIVE = re.compile(
     r"(?i)\b(?:stop|remember|before|unable|unless|steps?|any\w*|ever|avoid|miss\w*|fail\w*)\b"
 )
+# These change their translation with what stands around them, so none is ever made a term.
+GENERAL_WORDS = word_set(
+    "time way one two three thing part case end number order right new old next last first other same own many much "
+    "few most less again now yet still already always never off out set use used using see need needed want like able "
+    "after before between during without within through under above below until since per via both either "
+    "cannot anyway "
+    "every such where why yes done based kind sort point place line top bottom full long short high low good well"
+)
+_BEFORE_VERBS = word_set(
+    "to you we i they it he she please can cannot could will would should must may might not don't doesn't didn't "
+    "can't couldn't won't do does did and or then never always also just automatically that which who let let's"
+)
+_AFTER_VERBS = word_set("a an the this that these those your my our their its all it them you me us up out off to")
 _BEFORE_NOUNS = word_set("a an the your my our their its his every each no new last next of for during after before")
 _AFTER_NOUNS = word_set("is are was were has failed succeeded finished completed complete started successful of")
 _DOUBLED = "bdglmnprt"
@@ -62,3 +75,22 @@ def looks_like_a_noun(before: str, word: str, after: str) -> bool:
     return not word.lower().endswith(("ed", "ing")) and (
         before in _BEFORE_NOUNS or (after in _AFTER_NOUNS and before != "to")
     )
+
+
+def may_be_a_verb(before: str, word: str, after: str) -> bool:
+    """Judge by the neighbours, which are in lower case. A label's first word is mostly an order, as in "Save file"."""
+    if word.endswith(("ing", "ly")):
+        return not (before in _BEFORE_NOUNS and not after.isalpha()) or word.endswith("ly")
+    if looks_like_a_noun(before, word, after):
+        return False
+    if not before.isalnum() and "'" not in before:
+        return singular_of(word) == word or after in _AFTER_VERBS
+    return before.replace("’", "'") in _BEFORE_VERBS or (after in _AFTER_VERBS and singular_of(word) != word)
+
+
+def singular_of(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes")) and not word.endswith("caches"):
+        return word[:-2]
+    return word if word.endswith(("ss", "us", "is", "news")) else word.removesuffix("s")

@@ -38,6 +38,7 @@ FRENCH = _French(
     ordinals=("#er", "#e"),
     source_rules={"plural": "s x aux:al"},
     endings=tuple("s x e es ne nes le les te tes".split()),
+    conjugations=(("er", "ez"), ("ir", "issez")),
     verb_endings=tuple("é ée és ées ent ez ons ant ait aient era".split()),
     infinitive=r"(\p{Ll}{2,})er",
     plurals=((r"(?<=^\w+)al$", "aux"), (r"(?<=^\w+(?:au|eu))$", "x"), (r"(?<=^\w+[^\Wsxz])(?= d[e'’]|$)", "s")),

@@ -52,6 +52,13 @@ def categories(language: str, is_ordinal: bool = False) -> dict[str, Sample]:
     return {name: samples[name] for name in CATEGORIES if name in samples}
 
 
+def have_the_same_plurals(first: str, second: str) -> bool:
+    try:
+        return all(categories(first, is_ordinal) == categories(second, is_ordinal) for is_ordinal in (False, True))
+    except InputError:
+        return False  # the rule of one is not known
+
+
 def gettext_rule(language: str) -> str:
     """The value of a PO file's Plural-Forms field."""
     known = PLURALS.get(language.replace("-", "_")) or PLURALS.get(base_language(language))

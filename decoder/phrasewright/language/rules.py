@@ -55,6 +55,7 @@ class Language:
 
     # Its words as a target.
     endings: tuple[str, ...] = ()
+    conjugations: tuple[tuple[str, str], ...] = ()  # an infinitive's ending, and one that only a verb has in its place
     verb_endings: tuple[str, ...] = ()
     infinitive: str = ""  # a pattern whose group is the stem
     plurals: tuple[tuple[str, str], ...] = ()  # patterns and replacements, of which the first that matches applies

@@ -25,3 +25,10 @@ def stem(word: str, language: str = "en") -> str:
 def _algorithm(language: str) -> str:
     code = base_language(language)
     return _NAMES.get(code) or language_name(code).lower()
+
+
+@lru_cache(1 << 16)
+def stem_of(word: str) -> str:
+    """Return an English word in lower case and without a final s, so that "File" and "files" are one."""
+    word = word.lower().rstrip("'’")
+    return word.removesuffix("s") if len(word) > 3 else word

@@ -24,6 +24,10 @@ from phrasewright_client.segments import Markup
 
 # Every code, tag and link has one of these. Most strings have none, and a scan costs fifty times as much.
 _MAY_HAVE_CODES = re.compile(r"[%{}$@*_`\[\]<|#&~\\/+]|[:!]\w|\(\(|www\.")
+_MAY_HAVE_FORMS = re.compile(r"\{[^{}]*,|\||->")
+_SIMPLE_VARIABLE = re.compile(r"(?<![^\s(\"])(\{\{\w+\}\}|%?\{\w+\}|%(?:\d\$)?[sd@])(?![^\s).,:?!\"])")
+_SIGN_OF_SYNTAX = re.compile(r"[%{}$@*_`\[\]<|#&~\\']|[:!]\w")
+_DIGIT = re.compile(r"\d")
 _UNSEEN = " \t\r\n\xa0*_\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _LINK = re.compile(r"""(?:https?://|mailto:|(?<=\]\()|(?<=href=["']))[!#-&(*-;=?-~]*[#-&(*+\-/-9=@-~]""")
 
@@ -92,7 +96,18 @@ class Analysis:
 
     @property
     def has_forms(self) -> bool:
-        return bool(self.selectors) or len(self.piped_forms) > 1
+        return bool(_MAY_HAVE_FORMS.search(self.text) and (self.selectors or len(self.piped_forms) > 1))
+
+    @cached_property
+    def simple_variables(self) -> list[str] | None:
+        """The variables, if the text has no other syntax. That holds for most texts, and then no scan is needed."""
+        pieces = _SIMPLE_VARIABLE.split(self.text)
+        return None if _SIGN_OF_SYNTAX.search(" ".join(pieces[::2])) else pieces[1::2]
+
+    def has_the_simple_syntax_of(self, other: "Analysis") -> bool:
+        if self.is_plain and other.is_plain:
+            return True
+        return self.simple_variables is not None and self.simple_variables == other.simple_variables
 
     @cached_property
     def tags(self) -> list[Tag]:
@@ -135,10 +150,10 @@ class Analysis:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        return numbers_in(self.prose) if any(map(str.isdecimal, self.text)) else []
+        return numbers_in(self.prose) if _DIGIT.search(self.text) else []
 
 
-@lru_cache(maxsize=1 << 15)  # a source is checked against each language, and a text by several users
+@lru_cache(maxsize=1 << 16)  # a source is checked against each language, and a text by several users
 def analysed(text: str, syntax: Syntax, markup: Markup, reading: Reading = USUAL) -> Analysis:
     return Analysis(text, syntax, markup, reading)
 

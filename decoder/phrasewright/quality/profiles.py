@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from inspect import getmodule
 
 from phrasewright.quality.analysis import Analysis
 from phrasewright.quality.checks import (
@@ -88,10 +89,18 @@ WARNED = {profile: [kind for kind, row in TABLE.items() if row.split()[profile] 
 MENDABLE = REFUSED[Profile.DRAFT][REFUSED[Profile.DRAFT].index(variables.does_not_parse) :]
 
 
+# These can find nothing in two texts that have the same simple variables and no other syntax.
+_ABOUT_SYNTAX = {kind for kind in TABLE if getmodule(kind.check) in (variables, tags, plurals)}
+_REFUSED_IF_SIMPLE = {profile: [kind for kind in REFUSED[profile] if kind not in _ABOUT_SYNTAX] for profile in Profile}
+_WARNED_IF_SIMPLE = {profile: [kind for kind in WARNED[profile] if kind not in _ABOUT_SYNTAX] for profile in Profile}
+
+
 def refusals(profile: Profile, source: Analysis, text: Analysis, context: Context) -> Iterator[Finding]:
     """Yield why the text is not acceptable. A check runs only when its finding is asked for."""
-    return (Finding(kind, each, True) for kind in REFUSED[profile] for each in kind.check(source, text, context))
+    kinds = (_REFUSED_IF_SIMPLE if text.has_the_simple_syntax_of(source) else REFUSED)[profile]
+    return (Finding(kind, each, True) for kind in kinds for each in kind.check(source, text, context))
 
 
 def warnings(profile: Profile, source: Analysis, text: Analysis, context: Context) -> Iterator[Finding]:
-    return (Finding(kind, each, False) for kind in WARNED[profile] for each in kind.check(source, text, context))
+    kinds = (_WARNED_IF_SIMPLE if text.has_the_simple_syntax_of(source) else WARNED)[profile]
+    return (Finding(kind, each, False) for kind in kinds for each in kind.check(source, text, context))

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from phrasewright.errors import InputError
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import Languages, base_language
 from phrasewright.language.plurals import categories
 from phrasewright.quality.analysis import Analysis, analysed
 from phrasewright.quality.finding import Context, Finding, Form
 from phrasewright.quality.profiles import Profile, refusals
 from phrasewright.text.atoms import Atom, Kind
-from phrasewright.text.direction import Languages
 from phrasewright.text.messages.message import Message
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.markup import read_markup

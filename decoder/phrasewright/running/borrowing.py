@@ -2,7 +2,7 @@
 
 import re
 
-from phrasewright.text.hints import stem_of
+from phrasewright.language.stems import stem_of
 from phrasewright.text.read.rough import blank_codes
 from phrasewright_client.segments import Translation
 

@@ -1,10 +1,13 @@
 """Letter case. Models learn from running text, and tend to copy labels in capitals instead of translating them."""
 
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from phrasewright.language.rules import Language
 from phrasewright.text.atoms import WORDS, Atom, Kind
-from phrasewright.text.subwords import Subwords
+
+if TYPE_CHECKING:
+    from phrasewright.text.subwords import Subwords  # a check needs this file, and has no sentencepiece
 
 _ANY_LANGUAGE = Language()
 _LONGEST_ACRONYM = 4
@@ -20,18 +23,18 @@ def capitalized(text: str, language: Language = _ANY_LANGUAGE) -> str:
     return text.removesuffix(word) + language.upper(word[0]) + word[1:]
 
 
-def is_all_caps(atoms: list[Atom], subwords: Subwords) -> bool:
+def is_all_caps(atoms: list[Atom], subwords: "Subwords") -> bool:
     words = [atom.text for atom in atoms if atom.kind is Kind.WORD or atom.link == "term"]
     return "".join(words).isupper() and any(len(word) > 1 and _is_shouted(word, subwords) for word in words)
 
 
-def _is_shouted(word: str, subwords: Subwords) -> bool:
+def _is_shouted(word: str, subwords: "Subwords") -> bool:
     if word in _ACRONYMS:
         return False
     return word.isupper() and (len(word) > _LONGEST_ACRONYM or subwords.is_one_piece(word.lower()))
 
 
-def in_sentence_case(atoms: list[Atom], subwords: Subwords, all_caps: bool) -> dict[Atom, str]:
+def in_sentence_case(atoms: list[Atom], subwords: "Subwords", all_caps: bool) -> dict[Atom, str]:
     """New spellings for the words of a label in capitals or in title case."""
     words = [atom for atom in atoms if atom.kind is Kind.WORD and atom.text[0].isalpha() and atom.text != "I"]
     first = next((atom for atom in atoms if atom.kind in WORDS), None)

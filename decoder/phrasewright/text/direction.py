@@ -6,18 +6,12 @@ from functools import lru_cache
 
 from phrasewright.bundle import MANIFEST_NAME, Bundle
 from phrasewright.errors import ModelError
-from phrasewright.language.codes import base_language, named_script
+from phrasewright.language.codes import Languages, base_language, named_script
 from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.lexicon import Lexicon
 from phrasewright.text.phrase_table import PhraseTable
 from phrasewright.text.subwords import Subwords, load_subwords
 from phrasewright_client.segments import Formality, OptionSources
-
-
-@dataclass(frozen=True)
-class Languages:
-    source_language: str
-    target_language: str
 
 
 @dataclass(frozen=True)

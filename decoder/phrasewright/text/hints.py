@@ -2,20 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
+from phrasewright.language.stems import stem_of
 from phrasewright.search.leaning import Favourite
 from phrasewright.text.atoms import Atom, Kind
 from phrasewright.text.casing import capitalized
 from phrasewright.text.direction import Direction
 from phrasewright_client.segments import Hint
-
-
-@lru_cache(1 << 16)
-def stem_of(word: str) -> str:
-    """A hint names its source words so. "File" and "files" are one."""
-    word = word.lower().rstrip("'’")
-    return word.removesuffix("s") if len(word) > 3 else word
 
 
 def favourites(hints: Sequence[Hint], symbols: Sequence[Atom], direction: Direction) -> list[Favourite]:

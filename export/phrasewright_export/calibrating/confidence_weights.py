@@ -8,11 +8,12 @@ import numpy as np
 from sacrebleu.metrics.chrf import CHRF
 from tqdm import tqdm
 
-from phrasewright.bundle import Bundle, Precision
+from phrasewright.bundle import Bundle
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.files.memories.corpora import Corpus
 from phrasewright.language.codes import base_language
+from phrasewright.machine import Precision
 from phrasewright.running.fitting import CLOSE, LEAST_OF_EACH, logistic_weights
 from phrasewright.running.journey import Leg, with_evidence
 from phrasewright.running.models.pipeline import Pipeline

@@ -10,8 +10,8 @@ import numpy as np
 
 from phrasewright.alignment.aligner import Encoded, open_for_reading, single_rows
 from phrasewright.bundle import AlignmentHeads, Bundle, Shape
-from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
+from phrasewright.machine import usable_cores
 from phrasewright.text.direction import Direction, Directions
 from phrasewright_export.families.calibration import bare_calibration
 from phrasewright_export.families.weights import Checkpoint

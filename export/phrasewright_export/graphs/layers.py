@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from phrasewright.bundle import Precision
+from phrasewright.machine import Precision
 from phrasewright.search.protocol import Floats
 from phrasewright_export.families.weights import Checkpoint, FeedForward, Linear, Norm, Stack, Style
 from phrasewright_export.graphs.graph import Graph

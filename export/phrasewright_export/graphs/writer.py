@@ -17,11 +17,11 @@ from phrasewright.bundle import (
     Bundle,
     Graphs,
     Manifest,
-    Precision,
     Variant,
     file_sha256,
 )
 from phrasewright.language.codes import base_language
+from phrasewright.machine import Precision
 from phrasewright.search.protocol import Floats
 from phrasewright_export.families.adapter import Adapter
 from phrasewright_export.families.calibration import Calibration, head_mixes, spread_of

@@ -12,7 +12,6 @@ from tqdm import tqdm
 
 from phrasewright.alignment.aligner import align
 from phrasewright.bundle import Bundle, file_sha256
-from phrasewright.engine.choice import usable_cores
 from phrasewright.engine.embedded import EmbeddedEngine
 from phrasewright.errors import InputError
 from phrasewright.evaluation.scores import bleu
@@ -20,6 +19,7 @@ from phrasewright.files.memories.corpora import Corpus, split_words
 from phrasewright.files.output import check_new_folder, drafted_folder
 from phrasewright.files.streams.pharaoh import linked_pairs
 from phrasewright.language.codes import ANY_LANGUAGE
+from phrasewright.machine import usable_cores
 from phrasewright.text.direction import Directions
 from phrasewright.translator import Translator
 from phrasewright_export.graphs.empty_graph import EmptyEncoder

@@ -20,11 +20,12 @@ import transformers
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from phrasewright.bundle import Bundle, Precision, file_sha256
+from phrasewright.bundle import Bundle, file_sha256
 from phrasewright.errors import InputError, first_problem
 from phrasewright.files.memories.corpora import Corpus, split_words
 from phrasewright.files.streams.pharaoh import linked_pairs
 from phrasewright.language.codes import choose_pair
+from phrasewright.machine import Precision
 from phrasewright.resolve import TRAINED_BUNDLE
 from phrasewright.storage import refuse_newer_format
 from phrasewright_export.calibrating.calibrate import calibrate_on_corpus

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from phrasewright.errors import InputError
 from phrasewright.files.encoding import content_start, decode
@@ -14,6 +14,7 @@ from phrasewright.text.edits import Span
 from phrasewright.text.messages.registry import evident_syntax
 from phrasewright_client.segments import Markup, Segment, Translation
 
+_EMPTY_SEGMENT = vars(Segment(""))
 _STATED_LIMIT = re.compile(
     r"(?i)\b(?:max(?:imum|\.)?(?: of)?|at most|no (?:more|longer) than|up to|limit(?:ed to)?):? (\d{1,4}) ?char"
     r"|\b(?:max(?:imum)?[-_ ]?(?:length|chars|characters)|char(?:acter)?[-_ ]limit)(?: is| of)?[ :=]{1,3}(\d{1,4})\b"
@@ -60,6 +61,13 @@ class Unit:
     with_count: Segment | None = None  # is translated in its place, where the form serves 0 as well as 1
     max_length: int = 0
     error: str = ""  # why it cannot be translated
+
+
+def plain_segment(text: str) -> Segment:
+    """Return Segment(text). Its constructor sets each frozen field apart, which takes a fifth of reading a file."""
+    segment = object.__new__(Segment)
+    vars(segment).update(_EMPTY_SEGMENT, text=text)
+    return segment
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,6 +178,10 @@ class Document:
     def languages_in(cls, data: bytes) -> set[str]:
         """Return the codes that a file with all languages has translations for."""
         return set()
+
+    def reused_for(self, purpose: Purpose) -> Self | None:
+        """Return this source as it would be read for another language, if that takes no second reading."""
+        return None
 
     def decoded(self) -> tuple[str, str]:
         """The text, and its encoding."""

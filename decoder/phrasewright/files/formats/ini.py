@@ -30,9 +30,12 @@ class Ini(Resource):
     def is_for_translation(cls, path: Path) -> bool:
         return looks_like_a_locale_file(path)
 
+    def spelling_habit(self, style: bytes) -> bool:
+        """Say whether it has no spaces around its equals signs."""
+        return style.count(b"=") > 4 * style.count(b" = ")
+
     def read_strings(self) -> None:
-        # A new entry is spelled like those of the translation that it joins.
-        self._has_tight_translation = self.purpose.style.count(b"=") > 4 * self.purpose.style.count(b" = ")
+        self._has_tight_translation = self.spelling_habit(self.purpose.style)
         top: list[Entry] = []
         entries = top
         self.root = section = Entry("", self.first, len(self.text), children=top, inner_start=self.first)

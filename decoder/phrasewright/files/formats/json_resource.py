@@ -26,9 +26,13 @@ class JsonResource(KeyedTree):
         texts = {key: key for key in keys if not re.fullmatch(r"[\w-]+(?:(?:\.|::)[\w-]+)+", key)}
         return json.dumps(texts, ensure_ascii=False, indent=4).encode() + b"\n"
 
+    def spelling_habit(self, style: bytes) -> bool:
+        """Say whether it escapes all but ASCII."""
+        style = style or self.data
+        return style.isascii() and b"\\u" in style
+
     def read_strings(self) -> None:
-        style = self.purpose.style or self.data
-        root = read_json(self.text, escapes=style.isascii() and b"\\u" in style)
+        root = read_json(self.text, escapes=self.spelling_habit(self.purpose.style))
         entries = [item for item in root.items if item.items or item.text is not None]
         messages = (member(item, _MESSAGE_KEYS[0]) or member(item, _MESSAGE_KEYS[1]) for item in entries)
         first = next(messages, None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from phrasewright.files.formats.document import Entry, Unit
+from phrasewright.files.formats.document import Entry, Unit, plain_segment
 from phrasewright.files.formats.plural_forms import are_plural_forms
 from phrasewright.files.formats.resource import VERBATIM, Encode, Form, Resource
 from phrasewright.files.frameworks.framework import Leaf
@@ -153,4 +153,4 @@ class KeyedTree(Resource):
         key = dotted(path)
         if len(path) == 1 and "." in key and (key in self._nested_keys or _escaped(key) in self.purpose.source_keys):
             key = _escaped(key)
-        return Unit(Segment(value.text or ""), self.line_at(value.span[0]), key, key, note=value.note)
+        return Unit(plain_segment(value.text or ""), self.line_at(value.span[0]), key, key, note=value.note)

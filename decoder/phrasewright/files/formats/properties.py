@@ -34,12 +34,14 @@ class Properties(Resource):
     def is_for_translation(cls, path: Path) -> bool:
         return bool(_BUNDLE_NAME.search(path.stem)) or looks_like_a_locale_file(path)
 
+    def spelling_habit(self, style: bytes) -> bool:
+        """Say whether it keeps to ASCII. Java reads a file as UTF-8 or as Latin-1, and ASCII is right for both."""
+        return (style or self.data).isascii() and (not style or b"\\u" in style or self.data.isascii())
+
     def read_strings(self) -> None:
         entries, comments = list[Entry](), list[str]()
         self.root = Entry("", self.first, len(self.text), children=entries, inner_start=self.first)
-        # Java reads a file as UTF-8 or as Latin-1, depending on how it is asked. ASCII is right for both.
-        style = self.purpose.style or self.data
-        keeps_ascii = style.isascii() and (not self.purpose.style or b"\\u" in style or self.data.isascii())
+        keeps_ascii = self.spelling_habit(self.purpose.style)
         for line in _LINE.finditer(self.text, self.first):
             if line["comment"] is not None:
                 comments.append(line["comment"].strip())

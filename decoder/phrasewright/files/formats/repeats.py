@@ -15,7 +15,11 @@ class Occurrence(NamedTuple):
 
 def repeats_in(document: Document) -> list[list[Occurrence]]:
     """Return each group of entries of which only one can count. A group may lie within another's entry."""
-    if document.root is None or not (groups := list(_rivals(document))):
+    if (
+        document.root is None
+        or not _may_have_repeats(document, document.root)
+        or not (groups := list(_rivals(document)))
+    ):
         return []
     waiting: dict[str, deque[Unit]] = defaultdict(deque)
     for unit in document.units:
@@ -24,6 +28,19 @@ def repeats_in(document: Document) -> list[list[Occurrence]]:
     return [
         [Occurrence(each, [unit for inner in _walk(each) for unit in own[inner]]) for each in group] for group in groups
     ]
+
+
+def _may_have_repeats(document: Document, root: Entry) -> bool:
+    """Most files have none, and counting is quicker than grouping."""
+    if len({unit.key for unit in document.units}) < len(document.units):
+        return True
+    parents = [root]
+    for parent in parents:
+        children = parent.children or []
+        if len({child.name for child in children}) < len(children):
+            return True
+        parents += [child for child in children if child.children]
+    return False
 
 
 def _walk(entry: Entry) -> Iterator[Entry]:

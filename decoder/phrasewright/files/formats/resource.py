@@ -1,13 +1,15 @@
 """A file in one language, whose translation is a copy with other values."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Self
 
-from phrasewright.files.formats.document import Document, Entry, Outcome, Target, Unit
+from phrasewright.files.formats.document import Document, Entry, Outcome, Purpose, Target, Unit
 from phrasewright.files.formats.plural_forms import form_key, needs_count, plural_segments
 from phrasewright.files.frameworks.framework import Leaf
 from phrasewright.files.frameworks.registry import value_of
-from phrasewright.language.plurals import categories
+from phrasewright.language.plurals import categories, have_the_same_plurals
 from phrasewright.text.edits import Edit, Span, edited
 from phrasewright.text.messages.showing_count import singular_with_count
 from phrasewright_client.segments import Segment
@@ -44,11 +46,31 @@ class Resource(Document):
     def read(self) -> None:
         self.fixed_edits: list[Edit] = []
         self._slots: list[_Slot] = []
+        self._values: list[tuple[Leaf, str]] = []  # of the program, as this language has them
+        self._has_plurals = False
         self.read_strings()
         self.choose_syntax()
 
     def read_strings(self) -> None:
         raise NotImplementedError
+
+    def spelling_habit(self, style: bytes) -> bool:
+        """Say which of two ways of writing a translation has, for a format that follows it."""
+        return False
+
+    def reused_for(self, purpose: Purpose) -> Self | None:
+        own = self.purpose
+        if self.fixed_edits or not self.has_keys or self.is_bilingual:
+            return None
+        if self.spelling_habit(purpose.style) != self.spelling_habit(own.style):
+            return None
+        if self._has_plurals and not have_the_same_plurals(own.to, purpose.to):
+            return None
+        if any(value_of(leaf, purpose.source, purpose.to) != value for leaf, value in self._values):
+            return None
+        reused = copy(self)
+        reused.purpose = purpose
+        return reused
 
     def add(self, unit: Unit, value: Span, encode: Encode, entry: Entry | None = None) -> None:
         if unit.segment.text.strip():
@@ -68,7 +90,10 @@ class Resource(Document):
         own = value_of(leaf, self.purpose.source, self.purpose.to) if leaf.text.strip() else leaf.text
         if own is None:
             self.add(unit, value, encode, entry)
-        elif own == leaf.text or self.purpose.is_translation:
+            return
+        if leaf.text.strip():
+            self._values.append((leaf, own))
+        if own == leaf.text or self.purpose.is_translation:
             self.add_constant(unit, value, encode, entry)
         elif self.purpose.with_constants:
             self.add_constant(replace(unit, segment=Segment(own)), value, encode, entry)
@@ -78,6 +103,7 @@ class Resource(Document):
 
     def add_plural(self, key: str, forms: Mapping[str, Form], separator: str = "", is_ordinal: bool = False) -> None:
         """A unit for each form that the source has or the target needs. `separator` goes between two entries."""
+        self._has_plurals = True
         given = {name: form.unit.segment for name, form in forms.items() if form.unit.segment.text.strip()}
         other = forms.get("other")
         is_as_given = self.purpose.is_translation or "other" not in given

@@ -36,6 +36,9 @@ class Android(Framework):
             return True  # it tells Gradle the default language
         return file.suffix == ".xml" and re.sub("[-_]", "", file.name.lower()).startswith("donottranslate")
 
+    def files_read_with(self, source: Path) -> list[Path]:
+        return _screens(source.absolute().parent.parent) if source.suffix == ".xml" else []
+
 
 def is_stored_array(name: str, items: Sequence[str], file: Path) -> bool:
     """Whether the program reads its items, as it does a list preference's values."""
@@ -56,5 +59,9 @@ def is_stored_string(name: str, text: str, file: Path) -> bool:
 
 @lru_cache(maxsize=256)
 def _stored_by_preferences(resources: Path) -> frozenset[str]:
-    screens = (path.read_text("utf-8", errors="replace") for path in resources.glob("xml*/*.xml") if path.is_file())
+    screens = (path.read_text("utf-8", errors="replace") for path in _screens(resources))
     return frozenset(name for screen in screens for name in _STORED_BY_A_PREFERENCE.findall(screen))
+
+
+def _screens(resources: Path) -> list[Path]:
+    return sorted(path for path in resources.glob("xml*/*.xml") if path.is_file())

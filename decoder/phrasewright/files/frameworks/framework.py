@@ -58,6 +58,10 @@ class Framework:
     def is_never_translated(self, file: Path) -> bool:
         return False
 
+    def files_read_with(self, source: Path) -> list[Path]:
+        """Return the other files that decide which of a source's strings are text."""
+        return []
+
     def lacks_fallback(self, file: Path, format_name: str, syntax: str) -> bool:
         """Whether this is its file, and a string that de-AT lacks is not taken from de."""
         return False

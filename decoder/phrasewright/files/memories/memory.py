@@ -1,4 +1,4 @@
-"""Earlier translations. An exact match is reused, a near one is shown to the model, and all give hints.
+"""Earlier translations. An exact match is reused, and a near one is shown to the model.
 
 Texts are compared without their inline codes' spelling, so that a TMX file can serve an XLIFF one.
 """
@@ -6,29 +6,26 @@ Texts are compared without their inline codes' spelling, so that a TMX file can 
 import html
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
 from phrasewright.files.checking import refusal_of
 from phrasewright.files.formats.document import Target, Unit
-from phrasewright.files.memories.usage import Similar, Usage, words_of
+from phrasewright.language.stems import stem_of
 from phrasewright.quality.profiles import Profile
 from phrasewright.text.entities import unescape
-from phrasewright.text.hints import stem_of
 from phrasewright.text.limits import MAX_EXAMPLE_CHARACTERS
 from phrasewright.text.read.markup import NATIVE_CODE
+from phrasewright.text.read.rough import blank_codes
 from phrasewright.text.read.tags import Tag, scan_tags
-from phrasewright_client.segments import Hint, Markup, Segment
+from phrasewright_client.segments import Markup, Segment
 
 _OPENING, _CLOSING = ("bpt", "bx", "sc", "sm"), ("ept", "ex", "ec", "em")
+_WORD = re.compile(r"[^\W\d_]+")
 _LEAST_SIMILARITY = 0.8
 _MOST_CANDIDATES = 500
-_MOST_SIMILAR = 6
 _MOST_EXAMPLES = 5
 _FOR_EACH_WORD = 5
 
@@ -40,8 +37,12 @@ class Example(NamedTuple):
     translation: str
 
 
-def beside(segment: Segment, example: Example | None, hints: Sequence[Hint] = ()) -> Segment:
-    segment = replace(segment, hints=tuple(hints)) if hints else segment
+class Similar(NamedTuple):
+    number: int  # of the pair
+    similarity: float  # from 0 to 1
+
+
+def beside(segment: Segment, example: Example | None) -> Segment:
     if example is None:
         return segment
     return replace(segment, example=example.translation, example_source=example.source)
@@ -123,9 +124,8 @@ class Memory:
     def __init__(self) -> None:
         self._known: dict[str | tuple[str, str], _Known] = {}  # by key, and by key and context
         self._sources: list[str] = []  # keys, for near matches
-        self._usage = Usage(self._pair_at)
+        self._having: dict[str, list[int]] = defaultdict(list)  # the reviewed pairs, by each stem of their source
         self._indexed = 0
-        self._ranked = lru_cache(1)(self._rank)  # a string's example and its hints need the same
 
     def __len__(self) -> int:
         return len(self._sources)
@@ -177,39 +177,32 @@ class Memory:
         """Return the most similar pairs, however little alike they are, with the closest last."""
         return [Example(*self._pair_at(each.number)) for each in reversed(self._nearest(_plain(unit))[:_MOST_EXAMPLES])]
 
-    def hints(self, unit: Unit) -> list[Hint]:
-        """From the most similar pairs, and from the most similar that have each word."""
-        text = _plain(unit)
-        nearest = self._nearest(text)
-        chosen = set(nearest[:_MOST_SIMILAR])
-        for stem in set(map(stem_of, words_of(text))):
-            having = set(self._usage.having.get(stem, ())[:_MOST_CANDIDATES])
-            chosen.update(islice((each for each in nearest if each.number in having), _FOR_EACH_WORD))
-        return self._usage.hints(text, sorted(chosen))
+    def reviewed_pairs(self) -> list[tuple[str, str]]:
+        return [self._pair_at(index) for index, key in enumerate(self._sources) if self._known[key].is_reviewed]
 
     def _pair_at(self, index: int) -> tuple[str, str]:
         key = self._sources[index]
         return re.sub("\0.", "", key.partition("\1")[0]), "".join(self._known[key].stretches)
 
     def _nearest(self, text: str) -> list[Similar]:
+        """Rank the reviewed pairs that share its rarest words, so that the work does not grow with the memory."""
         for index in range(self._indexed, len(self._sources)):
             if self._known[self._sources[index]].is_reviewed:
-                self._usage.add(index)
-            self._ranked.cache_clear()
+                for stem in _stems(self._sources[index]):
+                    self._having[stem].append(index)
         self._indexed = len(self._sources)
-        return self._ranked(text)
-
-    def _rank(self, text: str) -> list[Similar]:
-        """The reviewed pairs that share its rarest words, so that the work does not grow with the memory."""
         if len(text) > MAX_EXAMPLE_CHARACTERS:
             return []
         candidates: dict[int, str] = {}
-        stems = sorted(set(map(stem_of, words_of(text))))
-        for having in sorted((self._usage.having.get(stem, []) for stem in stems), key=len):
+        for having in sorted((self._having.get(stem, []) for stem in sorted(_stems(text))), key=len):
             room = max(_MOST_CANDIDATES - len(candidates), _FOR_EACH_WORD)
             candidates |= {index: self._sources[index] for index in having[:room]}
         ranked = process.extract(text, candidates, scorer=fuzz.ratio, processor=str.lower, limit=None)
         return [Similar(index, score / 100) for _, score, index in ranked]
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem_of, _WORD.findall(blank_codes(text).replace("&", ""))))
 
 
 def _plain(unit: Unit) -> str:

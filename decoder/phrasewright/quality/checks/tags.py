@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from phrasewright.quality.analysis import Analysis
-from phrasewright.quality.checks.variables import have_the_same_simple_variables
 from phrasewright.quality.finding import Context, Evidence, kind
 from phrasewright.text import atoms
 from phrasewright.text.messages.reading_back import lost_and_gained
@@ -20,7 +19,7 @@ _ELEMENTS = {*HTML_ELEMENTS, "iframe"}
 @kind("tag", "it lacks {lost} and adds {added}", "it lacks {lost}", "it adds {added}")
 def differ(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     """A tag is known by its name here, so its attributes may be translated."""
-    if have_the_same_simple_variables(source, text) or source.error or text.error:
+    if source.error or text.error:
         return
     wanted, found = _names(source), _names(text)
     if wanted != found and not (context.general_source and _names(context.general_source) == found):
@@ -55,7 +54,7 @@ def broken_link(source: Analysis, text: Analysis, context: Context) -> Iterator[
 @kind("tag", "it lacks {lost} and adds {added}", "it lacks {lost}", "it adds {added}")
 def not_to_the_letter(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     """A machine's text has each tag exactly as its source has it, and each code as often."""
-    if (source.is_plain and text.is_plain) or source.error or text.error:
+    if source.error or text.error:
         return
     wanted, found = _spellings(source), _spellings(text)
     lost, added = sorted(wanted - found), sorted(found - wanted)

@@ -14,7 +14,6 @@ from phrasewright.text.messages.scanning import hidden
 from phrasewright.text.messages.selectors import Selector, flattened
 from phrasewright.text.read.placeholders import is_filled_by_position, stands_for_a_number
 
-_SIMPLE_VARIABLE = re.compile(r"(?<![^\s(\"])(\{\{\w+\}\}|%?\{\w+\}|%(?:\d\$)?[sd@])(?![^\s).,:?!\"])")
 _PRINTF = re.compile(r"%(?:(\d+)\$)?[-+0#,'.\d*]*((?:hh|ll|[hlqLzjt])?[A-Za-z@]|<\w+>)")
 _BRACED = re.compile(r"([%$]?\{+)[-\s]*([\w.$]+)")
 _SAME_TYPES = str.maketrans("iFEGX", "dfegx")
@@ -23,19 +22,18 @@ _LINKS = ("@:", "@.")  # to another string, which a translator may spell out ins
 _MAY_BE_TEXT = re.compile(r":\w+|%\d\d+|%-[a-z]")  # as Finnish and Hungarian write endings, and Turkish a percentage
 _ALWAYS_GIVEN = re.compile(r"%?\{+\s*count\b.*|%count%|[:@]count|%L?n")  # to each form, by its framework
 _QUOTED_BRACES = re.compile(r"""(['"])[{}]+\1""")
-_SIGN_OF_SYNTAX = re.compile(r"[%{}$@*_`\[\]<|#&~\\']|[:!]\w")
 
 
 @kind("syntax", "{added}")
 def does_not_parse(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     # A broken source is reported where it is translated.
-    if not have_the_same_simple_variables(source, text) and text.error and not source.error:
+    if text.error and not source.error:
         yield Evidence(added=[text.error])
 
 
 @kind("variable", "it lacks {lost} and adds {added}", "it lacks {lost}", "it adds {added}")
 def differ(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
-    if have_the_same_simple_variables(source, text) or source.error or text.error:
+    if source.error or text.error:
         return
     found = _difference(source, text, context.form)
     # Each form is given the same arguments, whichever of them the source's shows.
@@ -51,7 +49,7 @@ def quoted_by_apostrophe(source: Analysis, text: Analysis, context: Context) -> 
 
 @kind("variable", "it has a stray brace")
 def stray_brace(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
-    if not have_the_same_simple_variables(source, text) and _unpaired_braces(text) != _unpaired_braces(source):
+    if _unpaired_braces(text) != _unpaired_braces(source):
         yield from () if source.error else [Evidence()]
 
 
@@ -60,18 +58,6 @@ def bare_percent(source: Analysis, text: Analysis, context: Context) -> Iterator
     is_formatted = "%" in source.syntax.escapes and "%" in text.text and _PRINTF.search(source.text)
     if is_formatted and (place := _bare_percent(text)) >= 0 and _bare_percent(source) < 0:
         yield Evidence(target=(place, place + 1))
-
-
-def have_the_same_simple_variables(source: Analysis, text: Analysis) -> bool:
-    """Most strings do, and then neither needs a scan."""
-    return (source.is_plain and text.is_plain) or _simple_variables(source) == _simple_variables(text) != [""]
-
-
-@lru_cache(maxsize=1 << 14)
-def _simple_variables(message: Analysis) -> list[str]:
-    """Return one empty name if the message has any other syntax."""
-    pieces = _SIMPLE_VARIABLE.split(message.text)
-    return [""] if _SIGN_OF_SYNTAX.search(" ".join(pieces[::2])) else pieces[1::2]
 
 
 def _difference(source: Analysis, text: Analysis, form: Form | None) -> Evidence | None:

@@ -14,8 +14,6 @@ from phrasewright.running.scheduling.driver import drive
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.segments import Segment, Translation
 
-DEFAULT_MEGABYTES = 1500
-
 
 class LoadedModels:
     """A model counts with the size of its weights, and those that one segment needs may exceed the bound."""

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, get_args
+from typing import get_args
 
 from phrasewright.bundle import Bundle
-from phrasewright.engine.choice import CheckedEngine, usable_cores
+from phrasewright.engine.choice import CheckedEngine
 from phrasewright.errors import InputError
+from phrasewright.machine import usable_cores
 from phrasewright.running.passage import Passage
 from phrasewright.running.plans import check_plans, planner_codes
 from phrasewright.running.scheduling.driver import Queued
@@ -20,7 +21,7 @@ from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.read.words import Lexer
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client.request import Request
-from phrasewright_client.segments import Formality, OptionSources, Segment, Translation
+from phrasewright_client.segments import Formality, OptionSources, Segment
 
 log = logging.getLogger("phrasewright")
 
@@ -113,16 +114,3 @@ def search_settings(bundle: Bundle, request: Request, base: Settings | None = No
             "`phrasewright table` makes one"
         )
     return settings.table_only() if options == "table" else replace(settings, table_options=True)
-
-
-def failed(error: InputError) -> Future[Any]:
-    future: Future[Any] = Future()
-    future.set_exception(error)
-    return future
-
-
-def outcome(future: Future[Translation]) -> Translation | InputError:
-    try:
-        return future.result()
-    except InputError as error:
-        return error

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from phrasewright.drafting.settings import Address, DraftSettings
-from phrasewright.engine.choice import Device
 from phrasewright.errors import InputError, PhrasewrightError
+from phrasewright.machine import Device
 from phrasewright.running.scheduling.lanes import Caller
 from phrasewright.service.glossaries.store import GlossaryStore
 from phrasewright.service.statuses import InternalError

@@ -85,7 +85,7 @@ def _built(name: str) -> Syntax:
 def evident_syntax(texts: Iterable[str], otherwise: str = Interface.name) -> str:
     sample = [text[:_LONGEST_SAMPLE] for text in texts if _HAS_VARIABLE.search(text)]
     patterns = {syntax.name: re.compile(syntax.evidence) for syntax in _ALL if syntax.evidence}
-    votes = Counter({name: sum(1 for _ in filter(pattern.search, sample)) for name, pattern in patterns.items()})
+    votes = Counter({name: len(list(filter(pattern.search, sample))) for name, pattern in patterns.items()})
     # A plain {name} may be anyone's, so it speaks for a syntax that has it once something else has shown that one.
     for name in (Vue.name, Icu.name):
         votes[name] += votes[name] and sum(1 for text in sample if re.search(r"(?<![{%$])\{\w+\}", text))

@@ -5,11 +5,11 @@ from itertools import product
 from typing import NamedTuple
 
 from phrasewright.errors import InputError
+from phrasewright.language.codes import Languages
 from phrasewright.language.en import looks_like_a_noun
 from phrasewright.language.rules import Inflection, Language
 from phrasewright.language.table import rules_of
 from phrasewright.text.atoms import Atom, Kind
-from phrasewright.text.direction import Languages
 from phrasewright.text.terms.glossary import Glossary, Tokens, term_tokens
 from phrasewright.text.terms.inflection import base_forms
 

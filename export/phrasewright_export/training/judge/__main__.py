@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from phrasewright.engine.choice import usable_cores
 from phrasewright.judge.encoder import Encoder
 from phrasewright.language.codes import base_language
+from phrasewright.machine import usable_cores
 from phrasewright_export.judge.building import build_judge
 from phrasewright_export.judge.difference import Difference
 from phrasewright_export.judge.published import fetch_published

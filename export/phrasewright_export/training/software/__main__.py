@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
-from phrasewright.engine.choice import usable_cores
+from phrasewright.machine import usable_cores
 from phrasewright.search.vocabulary import Vocabulary
 from phrasewright.text.direction import Direction
 from phrasewright.text.subwords import Subwords

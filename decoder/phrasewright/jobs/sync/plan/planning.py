@@ -18,6 +18,7 @@ from phrasewright.jobs.sync.reading.authors import Authors, DisplacedRecords, Te
 from phrasewright.jobs.sync.reading.faults import Faults
 from phrasewright.jobs.sync.reading.file_pair import FilePair
 from phrasewright.jobs.sync.reading.gaps import deliberate_gaps
+from phrasewright.jobs.sync.reading.sources import Sources
 from phrasewright.jobs.sync.record.digests import digest
 from phrasewright.jobs.sync.record.lock import Lock
 from phrasewright.jobs.sync.record.migration import has_format_1, migrated
@@ -33,10 +34,17 @@ class LanguagePlan:
     files: list[FilePlan]
     orphans: list[UnpairedFile]
     aside: list[Text]
+    has_unpaired_files: bool  # the lock knows files that the settings no longer name
 
 
 def plan_language(
-    root: Path, config: Config, pairings: Sequence[Pairing], lock: Lock, report: Report, prunes_unknown: bool
+    root: Path,
+    config: Config,
+    pairings: Sequence[Pairing],
+    lock: Lock,
+    sources: Sources,
+    report: Report,
+    prunes_unknown: bool,
 ) -> LanguagePlan:
     """A file that cannot be read is reported, and the others go on."""
     language = pairings[0].to
@@ -46,7 +54,7 @@ def plan_language(
     plans = []
     for pairing in pairings:
         try:
-            plans.append(_opened(FilePair(root, config, pairing), config, lock, unpaired))
+            plans.append(_opened(FilePair(root, config, pairing, sources), config, lock, unpaired))
         except (InputError, OSError) as error:
             report.fail(str(error), pairing.name, language)
 
@@ -79,7 +87,7 @@ def plan_language(
             plan.relinker = Relinker(root, plan.pair.pairing.source.as_posix(), translations)
         if not plan.pair.has_keys and not plan.pair.has_paragraphs:
             plan.whole = _for_whole_file(plan.pair)
-    return LanguagePlan(language, plans, orphans, aside)
+    return LanguagePlan(language, plans, orphans, aside, bool(records))
 
 
 def _opened(pair: FilePair, config: Config, lock: Lock, unpaired: UnpairedFiles) -> FilePlan:

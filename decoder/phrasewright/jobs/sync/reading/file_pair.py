@@ -18,6 +18,7 @@ from phrasewright.jobs.sync.project.targets import Pairing
 from phrasewright.jobs.sync.reading.duplicates import Duplicate, with_each_key_once
 from phrasewright.jobs.sync.reading.lineage import trace
 from phrasewright.jobs.sync.reading.paragraphs import Paragraph, paragraphs_of
+from phrasewright.jobs.sync.reading.sources import Sources
 from phrasewright.jobs.sync.record.digests import file_digest
 from phrasewright.jobs.sync.record.records import WHOLE_FILE, FileRecords, Outline, Record
 from phrasewright.jobs.work import check_source_language
@@ -34,7 +35,8 @@ def is_blank(text: str) -> bool:
 class FilePair:
     """Call `open`, and then `take_records`, before use."""
 
-    def __init__(self, root: Path, config: Config, pairing: Pairing) -> None:
+    def __init__(self, root: Path, config: Config, pairing: Pairing, sources: Sources) -> None:
+        self._sources = sources
         self.pairing = pairing
         self.name = pairing.name
         self.path = inside(root, pairing.target)
@@ -75,7 +77,8 @@ class FilePair:
 
     def _read_source(self) -> None:
         with placed(self.pairing.source):
-            self.source = read_document(self._source_data or b"", self.pairing.format, self.purpose)
+            read = read_document if self.is_in_place else self._sources.read
+            self.source = read(self._source_data or b"", self.pairing.format, self.purpose)
             check_source_language(self.source)
         self.has_keys = self.source.has_keys
         self.has_paragraphs = not self.has_keys and self.source.has_portable_texts

@@ -33,19 +33,23 @@ class Line(NamedTuple):
         return "\t".join(fields) + "\n"
 
 
-def read_line(written: str) -> list[Line]:
-    """Return one for each language that it speaks of. Raises ValueError for a damaged line."""
-    file, language, key, source, target, *rest = written.split("\t")
-    file, key, details = _text(file), _text(key), tuple(rest)
-    if language != _SEVERAL:
-        return [Line(file, language, key, source, target, details)]
-    targets = (each.split("=") for each in target.split())
-    return [Line(_named(file, name), code_of(name), key, source, digest, details) for name, digest in targets]
+def read_line(written: str) -> Line:
+    """Raise ValueError for a damaged line."""
+    file, language, key, source, target, *details = written.split("\t")
+    return Line(_text(file), language, _text(key), source, target, tuple(details))
+
+
+def places_of(line: Line) -> list[tuple[tuple[str, str], str]]:
+    """Return each file and language that the line speaks of, with its own digest of the text."""
+    if line.language != _SEVERAL:
+        return [((line.file, line.language), line.target)]
+    targets = (each.split("=") for each in line.target.split())
+    return [(_place(line.file, name), digest) for name, digest in targets]
 
 
 @lru_cache(maxsize=4096)
-def _named(pattern: str, name: str) -> str:
-    return pattern.replace(_LANGUAGE, name)
+def _place(pattern: str, name: str) -> tuple[str, str]:
+    return pattern.replace(_LANGUAGE, name), code_of(name)
 
 
 def shared(lines: Iterable[Line]) -> Iterator[Line]:

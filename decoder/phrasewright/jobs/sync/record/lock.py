@@ -11,7 +11,17 @@ from pathlib import Path
 from phrasewright.errors import InputError, PhrasewrightError
 from phrasewright.files.output import open_output
 from phrasewright.jobs.sync.project.boundary import inside
-from phrasewright.jobs.sync.record.lines import NONE, Line, details_of, quoted, read_line, record_with, shared, unquoted
+from phrasewright.jobs.sync.record.lines import (
+    NONE,
+    Line,
+    details_of,
+    places_of,
+    quoted,
+    read_line,
+    record_with,
+    shared,
+    unquoted,
+)
 from phrasewright.jobs.sync.record.migration import in_format_3
 from phrasewright.jobs.sync.record.records import WHOLE_FILE, Aside, FileRecords, Outline, Record
 from phrasewright.storage import refuse_newer_format
@@ -24,6 +34,8 @@ _HEADING = (
 )
 _NO_RECORD = ("#", "<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
+Files = dict[tuple[str, str], FileRecords]  # by target file and language
+
 
 class LockChangedError(PhrasewrightError):
     """Something else, such as `git pull`, has written the lock since it was read."""
@@ -32,7 +44,7 @@ class LockChangedError(PhrasewrightError):
 class Lock:
     def __init__(self, root: Path) -> None:
         self._path = inside(root, LOCK_NAME)
-        self.files: dict[tuple[str, str], FileRecords] = defaultdict(FileRecords)  # by target file and language
+        self.files: Files = defaultdict(FileRecords)
         self.aside: set[Aside] = set()
         self.run = 1  # this run's number, which dates the states that it replaces
         self._sources: dict[str, str] = {}  # by digest
@@ -42,8 +54,7 @@ class Lock:
         # Records refer to the sources, so those are read first.
         for number in sorted(numbers, key=lambda number: "\tsource\t" not in lines[number]):
             try:
-                for line in read_line(lines[number]):
-                    self._add(line)
+                self._add(read_line(lines[number]))
             except (ValueError, IndexError) as error:
                 message = f"{LOCK_NAME}, line {number + 1}: it is damaged; restore it from version control"
                 raise InputError(message) from error
@@ -69,14 +80,16 @@ class Lock:
             record = self._record(line._replace(details=tuple(details)))
             self.aside.add(Aside(line.file, line.language, line.key, reason, unquoted(text), record))
         elif kind == "outline":
-            left_in_run = 0 if line.target == NONE else int(line.target)
-            outline = Outline(line.source, tuple(line.details[1].split()), left_in_run)
-            self.files[line.file, line.language].outlines.append(outline)
-            self.run = max(self.run, left_in_run + 1)
+            for place, target in places_of(line):
+                left_in_run = 0 if target == NONE else int(target)
+                self.files[place].outlines.append(Outline(line.source, tuple(line.details[1].split()), left_in_run))
+                self.run = max(self.run, left_in_run + 1)
         else:
             record = self._record(line)
-            records = self.files[line.file, line.language]
-            (records.earlier if record.left_in_run else records.by_key).setdefault(line.key, []).append(record)
+            rest = record[2:]
+            for place, target in places_of(line):
+                records = self.files[place].earlier if record.left_in_run else self.files[place].by_key
+                records.setdefault(line.key, []).append(Record(line.source, target, *rest))
             self.run = max(self.run, record.left_in_run + 1)
 
     def _record(self, line: Line) -> Record:
@@ -84,7 +97,16 @@ class Lock:
         return Record(line.source, line.target, like.author, like.confidence, self._sources.get(line.source), *like[5:])
 
     def save(self) -> None:
-        text = _HEADING + "".join(sorted(set(map(str, self._lines()))))
+        self._write(_HEADING + "".join(sorted(set(map(str, _lines_of(self.files, self.aside))))))
+
+    def save_additions(self, files: Files, aside: set[Aside]) -> None:
+        """Put these into the file beside what it has. It is valid so, and the next `save` sorts it."""
+        if not self._stored.startswith(_HEADING) or not self._stored.endswith("\n"):
+            self.save()
+        else:
+            self._write(self._stored + "".join(map(str, _lines_of(files, aside))))
+
+    def _write(self, text: str) -> None:
         if text == self._stored:
             return
         if self._read() != self._stored:
@@ -93,29 +115,28 @@ class Lock:
             output.write(text.encode())
         self._stored = text
 
-    def _lines(self) -> Iterator[Line]:
-        sources: dict[str, str] = {}
 
-        def line_of(file: str, language: str, key: str, record: Record) -> Line:
-            if record.source_text is not None:
-                sources[record.source] = record.source_text
-            return Line(file, language, key, record.source, record.target, details_of(record))
+def _lines_of(files: Files, set_aside: set[Aside]) -> Iterator[Line]:
+    sources: dict[str, str] = {}
 
-        yield from shared(
-            line_of(*name, key, record)
-            for name, records in self.files.items()
-            for key, several in (*records.by_key.items(), *records.earlier.items())
-            for record in several
-        )
-        yield from shared(
-            Line(
-                *name, WHOLE_FILE, each.source, str(each.left_in_run or NONE), ("outline", " ".join(each.items) or NONE)
-            )
-            for name, records in self.files.items()
-            for each in records.outlines
-        )
-        for aside in self.aside:
-            line = line_of(aside.file, aside.language, aside.key, aside.record)
-            yield line._replace(details=("aside", aside.reason, *line.details, quoted(aside.text)))
-        # Sorted by their digests, two branches' new sources seldom fall on the same place.
-        yield from (Line(NONE, NONE, NONE, name, NONE, ("source", quoted(text))) for name, text in sources.items())
+    def line_of(file: str, language: str, key: str, record: Record) -> Line:
+        if record.source_text is not None:
+            sources[record.source] = record.source_text
+        return Line(file, language, key, record.source, record.target, details_of(record))
+
+    yield from shared(
+        line_of(*name, key, record)
+        for name, records in files.items()
+        for key, several in (*records.by_key.items(), *records.earlier.items())
+        for record in several
+    )
+    yield from shared(
+        Line(*name, WHOLE_FILE, each.source, str(each.left_in_run or NONE), ("outline", " ".join(each.items) or NONE))
+        for name, records in files.items()
+        for each in records.outlines
+    )
+    for aside in set_aside:
+        line = line_of(aside.file, aside.language, aside.key, aside.record)
+        yield line._replace(details=("aside", aside.reason, *line.details, quoted(aside.text)))
+    # Sorted by their digests, two branches' new sources seldom fall on the same place.
+    yield from (Line(NONE, NONE, NONE, name, NONE, ("source", quoted(text))) for name, text in sources.items())

@@ -66,9 +66,17 @@ class FileRecords:
     outlines: list[Outline] = field(default_factory=list)
     earlier: dict[str, list[Record]] = field(default_factory=dict)  # states that git may bring back
 
+    def without(self, other: "FileRecords") -> "FileRecords":
+        outlines = [each for each in self.outlines if each not in other.outlines]
+        return FileRecords(_differing(self.by_key, other.by_key), outlines, _differing(self.earlier, other.earlier))
+
     def joined(self, other: "FileRecords") -> "FileRecords":
         by_key = _joined(self.by_key, other.by_key)
         return FileRecords(by_key, self.outlines + other.outlines, _joined(self.earlier, other.earlier))
+
+
+def _differing(first: dict[str, list[Record]], second: dict[str, list[Record]]) -> dict[str, list[Record]]:
+    return {key: records for key, records in first.items() if records != second.get(key)}
 
 
 def _joined(first: dict[str, list[Record]], second: dict[str, list[Record]]) -> dict[str, list[Record]]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from phrasewright.files.checking import analysis_of, context_with_terms
+from phrasewright.files.checking import analyses_of, context_with_terms
 from phrasewright.files.formats.document import Unit
 from phrasewright.jobs.checks.findings import Finding
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, is_outdated
@@ -39,12 +39,14 @@ def warnings(
     plans: Sequence[FilePlan], to: str, glossaries: list[Glossary], formality: Formality | None
 ) -> Iterator[Finding]:
     texts = list(current_texts(plans))
+    glossaries = list(filter(None, glossaries))
     for each in texts:
         context = context_with_terms(each.source, each.plan.pair.purpose, glossaries)
-        found = profiles.warnings(Profile.CHECK, analysis_of(each.source), analysis_of(each.source, each.text), context)
-        # One of each name is enough, and it is the first.
-        for name, finding in reversed({it.kind.name: it for it in reversed(list(found))}.items()):
-            yield each.finding(name, message_of(finding))
+        names = set()
+        for finding in profiles.warnings(Profile.CHECK, *analyses_of(each.source, each.text), context):
+            if finding.kind.name not in names:  # one of each name is enough
+                names.add(finding.kind.name)
+                yield each.finding(finding.kind.name, message_of(finding))
     if rules_of(to).formal:
         yield from _other_address(texts, to, formality)
     yield from _translated_two_ways(texts)

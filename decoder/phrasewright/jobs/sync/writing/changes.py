@@ -43,6 +43,10 @@ class Change:
     aside: list[Aside] = field(default_factory=list)
     arrived: set[tuple[str, str]] = field(default_factory=set)  # the keys and texts of people's that it has
 
+    def is_empty(self) -> bool:
+        pair = self.plan.pair
+        return self.data == pair.on_disk and self.records == pair.stored and not self.aside
+
 
 def prepare(work: PlanWork, run: int) -> Change:
     """Raises InputError if the change would lose a person's text."""

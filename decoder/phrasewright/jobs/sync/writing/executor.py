@@ -28,12 +28,14 @@ class Executor:
         """Those that were written. The lock first has both the old and the new, so that a kill loses nothing."""
         before = dict(self._lock.files)
         aside_before = set(self._lock.aside)
+        added = {}
         for change in changes:
-            pair = change.plan.pair
-            self._lock.files[pair.name, language] = pair.stored.joined(change.records)
+            name = change.plan.pair.name, language
+            self._lock.files[name] = change.plan.pair.stored.joined(change.records)
+            added[name] = self._lock.files[name].without(before.get(name, FileRecords()))
             self._lock.aside.update(change.aside)
         if any(change.data != change.plan.pair.on_disk for change in changes):
-            self._lock.save()
+            self._lock.save_additions(added, self._lock.aside - aside_before)
 
         done = []
         for change in changes:

@@ -22,7 +22,7 @@ from phrasewright.jobs.sync.record.records import Record
 from phrasewright.jobs.wording.labels import quoted_in
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.text.spelling import gist
-from phrasewright_client.segments import Hint, Segment, Translation
+from phrasewright_client.segments import Segment, Translation
 
 
 class PlanWork(Work):
@@ -55,6 +55,9 @@ class PlanWork(Work):
         """Call it once the plan is settled."""
         return not self.plan.whole and all(isinstance(self.plan.operations[key], Place) for key in self.plan.outcomes)
 
+    def wanted_sources(self) -> list[str]:
+        return [self.units[index].segment.text for index in self._wanted]
+
     def quotes_labels(self) -> bool:
         return any(quoted_in(self.units[index]) for index in self._wanted)
 
@@ -81,9 +84,6 @@ class PlanWork(Work):
             if target and (refusal := target.refusal(self.units[index])):
                 self.outcomes[index] = refusal
         return super().requests()
-
-    def hints(self, index: int) -> list[Hint]:
-        return self._own.hints(self.units[index]) + super().hints(index)
 
     def examples(self, index: int) -> list[Example]:
         return self._own.examples(self.units[index]) or super().examples(index)
