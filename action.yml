@@ -27,23 +27,36 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
-    - if: inputs.command == 'sync'
-      uses: actions/cache@v4
-      with:
-        path: ${{ runner.temp }}/phrasewright-cache
-        key: phrasewright-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('**/phrasewright.toml') }}
-        restore-keys: phrasewright-${{ runner.os }}-${{ runner.arch }}-
-    - shell: bash
+    # Inputs go through the environment, so that no shell reads them as code.
+    - id: install
+      shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
       run: |
+        # In a container or on a self-hosted runner, Python does not find its own library without this.
+        libraries="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export LD_LIBRARY_PATH="$libraries"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/phrasewright"
-        "$RUNNER_TEMP/phrasewright/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
-    # Inputs go through the environment, so that no shell reads them as code.
+        python="$RUNNER_TEMP/phrasewright/bin/python"
+        [ -x "$python" ] || python="$RUNNER_TEMP/phrasewright/Scripts/python.exe"
+        light=--config-settings=--global-option=--only-checks
+        if [[ $INPUT_COMMAND = *[Ss][Yy][Nn][Cc]* || $INPUT_ARGUMENTS = *--meaning* ]]; then light=; fi
+        "$python" -I -m pip install --quiet ${light:+"$light"} "$GITHUB_ACTION_PATH"
+        echo "python=$python" >>"$GITHUB_OUTPUT"
+        echo "libraries=$libraries" >>"$GITHUB_OUTPUT"
+        echo "version=$("$python" -I -m phrasewright.cli.action version)" >>"$GITHUB_OUTPUT"
+    - if: inputs.command == 'sync'
+      uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/phrasewright-cache
+        key: phrasewright-${{ runner.os }}-${{ runner.arch }}-${{ steps.install.outputs.version }}-${{ hashFiles('**/phrasewright.toml') }}
+        restore-keys: phrasewright-${{ runner.os }}-${{ runner.arch }}-${{ steps.install.outputs.version }}-
     - id: run
       shell: bash
       env:
@@ -53,5 +66,7 @@ runs:
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         PHRASEWRIGHT_CACHE: ${{ runner.temp }}/phrasewright-cache
+        PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
       run: |
-        "$RUNNER_TEMP/phrasewright/bin/python" -I -m phrasewright.cli.action
+        "$PYTHON" -I -m phrasewright.cli.action

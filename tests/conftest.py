@@ -13,12 +13,29 @@ from phrasewright_export.export import export_bundle
 from syncing import shouting_project  # noqa: F401 (the fixture `sent`)
 from tiny import write_checkpoint
 
+QUICK_FOLDERS = ("evaluation", "files", "jobs", "language", "quality", "search", "text")
+NOT_QUICK = {"default_bundle", "tiny_checkpoint", "with_judge", "endpoint"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--fuzz", type=int, default=100, help="how many inputs each fuzz test tries")
+    parser.addoption("--quick", action="store_true", help="run only what needs no model, server or browser")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Importing the other folders' tests would load torch and Triton's client."""
+    parts = collection_path.relative_to(config.rootpath).parts
+    if config.getoption("quick") and len(parts) > 1 and (parts[1] not in QUICK_FOLDERS or "browser" in parts[-1]):
+        return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = [item for item in items if NOT_QUICK.isdisjoint(item.fixturenames)]
 
 
 def pytest_make_parametrize_id(val, argname):

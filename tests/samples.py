@@ -233,6 +233,14 @@ BUILDERS = {
         + "</dict></plist>\n"
     ),
     ".properties": lambda strings: _lines("{key}={text}\n", strings),
+    ".ini": lambda strings: "\n".join(
+        f"[{name}]\n" + _lines("{key} = {text}\n", group) for name, group in _nested(strings).items()
+    ),
+    ".xaml": lambda strings: (
+        '<ResourceDictionary xmlns:x="http://schemas.microsoft.com/winfx/2006/xaml" xmlns:s="clr-namespace:System">\n'
+        + _lines('  <s:String x:Key="{key}">{text}</s:String>\n', strings, escape)
+        + "</ResourceDictionary>\n"
+    ),
     ".resx": lambda strings: (
         "<root>\n" + _lines('  <data name="{key}"><value>{text}</value></data>\n', strings) + "</root>\n"
     ),

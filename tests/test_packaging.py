@@ -3,12 +3,16 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+import yaml
 
 from phrasewright.search import library_name
+from samples import SAMPLES
 from servers import needs
 
 ROOT = Path(__file__).parents[1]
@@ -54,6 +58,51 @@ def test_the_stubs_are_those_of_the_proto(tmp_path):
 def test_imports_stay_light(package, absent):
     script = f"import sys, {package}; print(sorted(set({absent.split()}) & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+# Python refuses to import a module whose entry is None.
+WITHOUT_THE_ENGINE = """
+import sys
+sys.modules.update(dict.fromkeys(sys.argv[1].split()))
+from phrasewright.cli.main import main
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+def test_a_check_needs_only_the_light_install(tmp_path):
+    engine = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]["engine"]
+    names = {re.match(r"[\w.-]+", each)[0] for each in engine}
+    absent = [module for module, homes in packages_distributions().items() if names & {*homes}]
+    assert {"numpy", "onnxruntime", "grpc"} <= {*absent}
+    for name, text in SAMPLES.items():
+        (tmp_path / "en").mkdir(exist_ok=True)
+        (tmp_path / "en" / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    (tmp_path / "terms.csv").write_text("cat,Katze\n")
+    rule = '[[files]]\nsource = "en/*"\ntarget = "{lang}/{name}"\nexclude = ["*.xcstrings"]\n'
+    (tmp_path / "phrasewright.toml").write_text(f'source = "en"\ntargets = ["de"]\nglossary = "terms.csv"\n{rule}')
+
+    def run(*arguments):
+        command = [sys.executable, "-c", WITHOUT_THE_ENGINE, " ".join(absent), *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    checked = run("sync", "--check")
+    assert " missing" in checked.stdout and "failed" not in checked.stdout and checked.stderr == ""
+    assert run("status").returncode == 0
+    assert "installed only for `sync --check`" in run("sync").stderr
+
+
+def test_the_light_install_compiles_nothing_and_asks_for_no_engine(tmp_path):
+    project = tmp_path / "project"
+    for folder in SOURCES:
+        shutil.copytree(ROOT / folder, project / folder, ignore=GENERATED)
+    for name in ("pyproject.toml", "README.md", "setup.py"):
+        shutil.copy(ROOT / name, project)
+    hook = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())[0]
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, project]
+    subprocess.run([*command, *hook["additional_dependencies"]], check=True, capture_output=True)
+    wheel = zipfile.ZipFile(*tmp_path.glob("*-none-any.whl"))
+    (metadata,) = (wheel.read(name).decode() for name in wheel.namelist() if name.endswith("METADATA"))
+    assert "Requires-Dist: pydantic" in metadata and "Requires-Dist: onnxruntime" not in metadata
 
 
 def test_the_client_is_a_package_of_its_own(tmp_path):

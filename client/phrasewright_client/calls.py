@@ -147,7 +147,7 @@ class Retries:
         return None if self._deadline is None else self._deadline - time.monotonic()
 
     def delay_after(self, error: grpc.RpcError) -> float:
-        """How long to wait before the next attempt. Raises if there is to be none."""
+        """Return how long to wait before the next attempt. Raises if there is to be none."""
         now, failure = time.monotonic(), service_error(error)
         delay = (failure.retry_after or 0) + self._delay * random.uniform(0.5, 1.5)
         self._first_failure = self._first_failure or now

@@ -60,7 +60,10 @@ class Request:
         object.__setattr__(self, "formality", self.formality or named)
 
     def fingerprint(self, patterns: Sequence[str] = (), identifiers: bool = True) -> str:
-        """With the translator's own two settings. Journals' keys hold it, so a new field counts only when it is set."""
+        """Return a digest of the request and of the translator's own two settings.
+
+        Journals' keys hold it, so a new field counts only when it is set.
+        """
         first = [self.to, self.source, self.beam, self.options, list(patterns) or None, not identifiers, self.glossary]
         planned = [self.plans, self.plan] if self.plans or self.plan else []
         later = {

@@ -125,7 +125,7 @@ class Manifest(BaseModel, frozen=True):
         return self.planner.search_codes if self.planner and not self.planner.variant else None
 
     def planned(self) -> "Manifest":
-        """As if the planning step graph were the only one."""
+        """Return the bundle as if its planning step graph were the only one."""
         if not self.planner or not (variant := self.planner.variant):
             return self
         steps = {
@@ -168,7 +168,7 @@ class Bundle:
         return pair.model_copy(update={"source": found, "prefix": [tokens[found]]})
 
     def sources_for(self, source: str | None, target: str) -> set[str]:
-        """The languages that it translates into `target` from, as far as they fit `source`."""
+        """Return the languages that it translates into `target` from, as far as they fit `source`."""
         pairs = fitting_pairs(self.manifest.languages, source, target)
         tokens = self.manifest.source_tokens
         if tokens and source and not closest_variant(standard_tag(source), list(tokens)):
@@ -182,7 +182,10 @@ class Bundle:
 
 
 def _inconsistency(manifest: Manifest) -> str:
-    """What the manifest says of itself. The engine and the tokenizer check its numbers against their own files."""
+    """Return what the manifest says of itself.
+
+    The engine and the tokenizer check its numbers against their own files.
+    """
     per_pair = (name for pair in manifest.languages for name in (pair.lexicon, pair.table) if name)
     graphs = (name for each in (manifest, manifest.planned()) for name in each.graphs.model_dump().values())
     if unlisted := {*graphs, *manifest.tokenizer.files, *per_pair} - manifest.sha256.keys():

@@ -30,7 +30,7 @@ def naming_a_full_disk(name: object) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path, draft: Path | None = None) -> Iterator[BinaryIO]:
-    """A file that takes the path's place once it is complete. A caller that holds a lock may name the draft."""
+    """Open a file that takes the path's place once it is complete. A caller that holds a lock may name the draft."""
     with naming_a_full_disk(path), draft_beside(path, draft) as free:
         with free.open("wb") as file:
             yield file

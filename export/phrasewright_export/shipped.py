@@ -23,6 +23,6 @@ def update_file(model: str) -> Path | None:
 
 
 def files_of(update: Path) -> list[Path]:
-    """The update, and the calibration, first pass and planner beside it."""
+    """Return the update, and the calibration, first pass and planner beside it."""
     stem = update.name.removesuffix(UPDATE_SUFFIX)
     return sorted(file for file in update.parent.iterdir() if file.name.startswith(f"{stem}.") and file.is_file())

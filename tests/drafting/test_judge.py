@@ -35,7 +35,7 @@ def alone():
 def test_it_keeps_the_right_text_and_drops_another_strings(alone):
     for language, text in RIGHT.items():
         result = alone(SOURCE, text, language)
-        assert result.text == text and result.confidence > 0.5
+        assert (result.text, result.draft) == (text, "kept") and 0 < result.confidence < 1
         with pytest.raises(InputError, match="does not seem to translate"):
             alone(SOURCE, WRONG[language], language)
     result = alone(SOURCE, RIGHT["ja"], "ja")

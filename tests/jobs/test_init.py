@@ -54,11 +54,11 @@ def test_layouts(files, source, target):
 
 def test_what_is_skipped_is_named(capsys):
     others = ["vendor/x/en.json", "tests/locales/en.json", "dist/locales/en.json", "ignored/en.json"]
-    unreadable = {"lang/en.ini": "", "lang/de.ini": "", "web/en.json": "{", "web/de.json": JSON}
+    unreadable = {"lang/en.rc": "", "lang/de.ini": "", "web/en.json": "{", "web/de.json": JSON}
     config = init(dict.fromkeys(["locales/en.json", *others], JSON) | unreadable | {".gitignore": "/ignored\n"})
     assert [each["source"] for each in config["files"]] == ["locales/en.json"]
     said = capsys.readouterr().out
-    for words in ("vendored code", "tests", "build output", "lang/en.ini", "cannot be read: line 1"):
+    for words in ("vendored code", "tests", "build output", "lang/en.rc", "cannot be read: line 1"):
         assert words in said
 
 

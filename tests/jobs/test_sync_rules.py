@@ -64,7 +64,8 @@ def test_the_review_page_shows_outdated_text_with_its_old_source_and_our_suggest
     begin("It is here", "mine")
     write("en.json", theirs="It is late", other="stays")
     assert sync("--report", "page.html") == 1
-    assert re.search("mine.*It is here.*our suggestion: IT IS LATE", Path("page.html").read_text())
+    page = Path("page.html").read_text()
+    assert "<del>here</del>" in page and "<ins>late</ins>" in page and "our suggestion: IT IS LATE" in page
 
 
 def test_a_team_may_have_outdated_text_replaced_but_not_by_nothing():
@@ -77,10 +78,10 @@ def test_a_team_may_have_outdated_text_replaced_but_not_by_nothing():
 @pytest.mark.parametrize(
     ("before", "mine", "after"),
     [
-        ("Hi {user}", "mine {user}", "Hi {name}"),
-        ("Hi {user}", "mine {user}", "Hi {User}"),
+        ("Hi {user}", "mine {user}", "Bye {name}"),
+        ("Hi {user}", "mine {user}", "Hi {user} and {other}"),
         ("Wait 5 days", "mine five", "Wait 10 days"),
-        ("See https://a.example/x", "mine https://a.example/x", "See https://a.example/y"),
+        ("See https://a.example/x", "mine https://a.example/x", "Read https://a.example/y"),
         ("You can undo it", "mine", "You can't undo it"),
         ("It is not shared", "mine", "It is shared"),
     ],
@@ -291,7 +292,7 @@ def test_the_latest_correction_wins_and_each_unused_decision_is_named(capsys):
     write("en.json", a="one")
     sync()
     first = decide("1.json", {"target": "mine", "decided_at": 1})
-    second = decide("2.json", {"target": "mine 2", "decided_at": 2})
+    second = decide("2.json", {"offered": "mine", "target": "mine 2", "decided_at": 2})
     approval = decide("3.json", {"target": "ONE", "decided_at": 3})
     assert sync(*first, *approval) == 1 and read() == {"a": "mine"}
     assert sync(*second) == sync(*second) == 0 and read() == {"a": "mine 2"}

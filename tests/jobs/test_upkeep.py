@@ -146,7 +146,7 @@ HUGO = {"i18n/en.yaml": "a: text\n"}, "i18n/en.yaml", "i18n/{lang}.yaml"
             "[languages.en]\nweight = 1\n[languages.en.params]\na = 1\n\n[params]\nb = 2\n",
             "[languages.pt-BR]",
         ),
-        (HUGO, "hugo.yaml", "languages:\n  en:\n    weight: 1\n\nparams:\n  de: 2\n", "  pt-BR:\n    languageName"),
+        (HUGO, "hugo.yaml", "languages:\n  en:\n    weight: 1\n\nparams:\n  de: 2\n", "  pt-BR:\n    label"),
     ],
 )
 def test_add_registers_a_language(project, name, text, expected, capsys):

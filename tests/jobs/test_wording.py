@@ -5,23 +5,9 @@ from pathlib import Path
 import pytest
 
 from phrasewright import Hint, Segment
-from phrasewright.files.formats.document import Unit
-from phrasewright.files.memories.memory import Memory
+from phrasewright.jobs.wording.choices import Choices
+from phrasewright.jobs.wording.nouns import mentions_in
 from syncing import configure, read, sync, write
-
-
-def test_a_memory_gives_hints_only_for_words_that_the_source_has():
-    memory = Memory()
-    pairs = {
-        "Open board": "Tafel öffnen",
-        "Delete board": "Tafel löschen",
-        "New board": "Neue Tafel",
-        "Delete file": "Datei löschen",
-    }
-    for source, target in pairs.items():
-        memory.add(Unit(Segment(source), 0, existing=target))
-    hinted = {hint.target for hint in memory.hints(Unit(Segment("Rename board"), 0))}
-    assert "Tafel" in hinted and not hinted & {"löschen", "öffnen", "Datei"}
 
 
 def test_the_search_leans_towards_a_hint(translator):
@@ -91,3 +77,79 @@ def test_a_name_that_a_translator_left_in_english_stays(sent):
 
 def test_swiss_german_has_no_sharp_s(translator):
     assert [translator.translate("Close", to=to).text for to in ("de", "de-CH")] == ["Schließen", "Schliessen"]
+
+
+def test_peoples_word_for_a_term_goes_before_the_models(default_bundle, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    configure()
+    theirs = {
+        "Mute the volume": "Lautstärke stummschalten",
+        "Show the volume": "Lautstärke anzeigen",
+        "Maximum volume": "Höchste Lautstärke",
+        "The volume is too high": "Die Lautstärke ist zu hoch",
+    }
+    write("en.json", **{text: text for text in theirs}, new="Select a volume")
+    write("de.json", **theirs)
+    assert sync() == 0 and "Lautstärke" in read()["new"]
+
+
+def test_a_recurring_noun_gets_one_word_and_keeps_it(default_bundle, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    configure()
+    texts = ["Delete episode", "New episodes", "Share the episode", "The episode was saved", "episodes", "next episode"]
+    source = {f"k{number}": text for number, text in enumerate(texts)}
+    write("en.json", **source)
+    assert sync() == 0 and all("Episode" in text for text in read().values())
+    assert "episode = Episode (6)" in capsys.readouterr().out
+    write("en.json", **source, later="Keep episodes when they are marked favorite")
+    assert sync() == 0 and "Episoden" in read()["later"]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("Export the timer", ["timer"]),
+        ("You can export it", []),
+        ("The export failed", ["export", "failed"]),
+        ("Stop all sleep timers", ["sleep timer", "sleep", "timer"]),
+        ("Open {name} at /tmp/files", []),
+    ],
+)
+def test_only_nouns_and_participles_are_terms(text, terms):
+    assert [each.term for each in mentions_in(text)] == terms
+
+
+def test_a_word_with_two_senses_is_not_chosen():
+    pairs = [
+        ("Press a key", "Eine Taste drücken"),
+        ("Hold the key", "Die Taste halten"),
+        ("Import a key", "Einen Schlüssel importieren"),
+        ("The key has expired", "Der Schlüssel ist abgelaufen"),
+    ]
+    assert Choices(pairs, [], ("en", "de")).of("key") is None
+    more = [("Delete the key", "Den Schlüssel löschen"), *pairs[2:]]
+    assert Choices(more, [], ("en", "de")).of("key").word == "Schlüssel"
+
+
+@pytest.mark.parametrize(
+    ("source", "to", "has", "lacks"),
+    [
+        ("{n, plural, one {# file was deleted} other {# files were deleted}}", "fr", "# fichiers", "# les"),
+        ("Name (A → Z)", "de", "(A → Z)", "(A)"),
+        ("Copyright 2020-2022 Jane Doe", "de", "2020-2022", "2020 2022"),
+        ('"Muted - {Name}"', "de", "{Name}", "Muted"),
+        ("(%s left)", "de", "%s", "links"),
+        ("%d left", "fr", "%d", "gauche"),
+    ],
+)
+def test_signs_and_amounts(translator, source, to, has, lacks):
+    text = translator.translate(source, to=to).text
+    assert has in text and lacks not in text
+
+
+def test_the_build_file_names_the_application(sent):
+    configure()
+    Path("meson.build").write_text("project('pillow')\n")
+    write("en.json", a="Pillow", b="About Pillow")
+    sync()
+    assert ("Pillow", "Pillow", "exact") in next(each.terms for each, _ in sent if each.text == "About Pillow")

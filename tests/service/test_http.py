@@ -260,7 +260,9 @@ def test_http_shares_the_queue_and_a_client_that_leaves_frees_it(service, http):
     body = json.dumps({"q": LONG, "target": "de", "api_key": KEY, "alternatives": 8}).encode()
     host, port = service.addresses["http"].split(":")
     with socket.create_connection((host, int(port))) as connection:
-        connection.sendall(b"POST /translate HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+        connection.sendall(
+            b"POST /translate HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
+        )
         wait_until(lambda: service.metric("queue_depth"))
         refused = http.post("/v2/translate", json={"text": LONG, "target_lang": "DE"})
         assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")

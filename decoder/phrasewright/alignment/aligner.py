@@ -62,7 +62,7 @@ def align(
     keeps_spaces: bool = False,
     too_long: Callable[[str], object] = log.warning,
 ) -> Iterator[Links]:
-    """For each pair, in order, its (source word, target word) links. One that is too long gets none."""
+    """Yield the links of each pair in order, as (source word, target word). One that is too long gets none."""
     numbered = enumerate(pairs, 1)
     while chunk := list(islice(numbered, _SORTED_TOGETHER)):
         encoded = [
@@ -89,7 +89,7 @@ def read_attention(engine: EmbeddedEngine, pairs: Sequence[tuple[Encoded, Encode
 
 
 def single_rows(sources: Sequence[Encoded], kept: list[int], tokens: list[int], position: int) -> StepRequest:
-    """A step with one row for each sentence. They all join at position 0."""
+    """Return a step with one row for each sentence. They all join at position 0."""
     return StepRequest(
         kept=kept if position else [],
         joining=[] if position else [source.ids for source in sources],
@@ -103,7 +103,7 @@ def single_rows(sources: Sequence[Encoded], kept: list[int], tokens: list[int], 
 
 
 def open_for_reading(engine: EmbeddedEngine) -> Decoding:
-    """For steps from `single_rows`."""
+    """Open a decoding for the steps that `single_rows` makes."""
     if engine.manifest.source_tokens:
         return _AfterLead(engine.open(), engine.manifest.tokenizer.start_id)
     codes = engine.manifest.own_codes
@@ -195,7 +195,7 @@ def _word_states(engine: EmbeddedEngine, sentences: list[Encoded]) -> list[Float
 
 
 def by_words(source: Encoded, target: Encoded, attention: Floats, heads: AlignmentHeads) -> Floats:
-    """The link heads' attention, from [target ids, source ids] to [target words, source words]."""
+    """Return the link heads' attention, from [target ids, source ids] to [target words, source words]."""
     return _word_means(target, _by_source_word(source, np.roll(attention, int(heads.links_ahead), axis=0)))
 
 

@@ -1,5 +1,6 @@
 """What action.yml runs. A repository's text reaches GitHub only escaped, or while workflow commands are off."""
 
+import hashlib
 import json
 import os
 import re
@@ -8,6 +9,8 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,6 +19,9 @@ _LONGEST_SUMMARY = 60_000  # a pull request's body has 65,536 characters at most
 
 
 def main() -> int:
+    if sys.argv[1:] == ["version"]:
+        print(_version())
+        return 0
     inputs = {name: os.environ.get(f"INPUT_{name.upper()}", "") for name in ("command", "baseline", "sarif")}
     command = inputs["command"].strip().lower() or "check"
     if command not in ("check", "sync"):
@@ -47,6 +53,14 @@ def main() -> int:
     _append("GITHUB_STEP_SUMMARY", summary.read_text("utf-8"))
     _append("GITHUB_OUTPUT", f"changed={json.dumps(_state_of_the_tree() != before)}\nsummary={summary}\n")
     return run.returncode
+
+
+def _version() -> str:
+    """Return what the cached models depend on. Two commits may have one version number, so the exporter counts too."""
+    exporter = Path(str(files("phrasewright_export")))
+    parts = sorted(path for path in exporter.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in parts)).hexdigest()
+    return f"{version('phrasewright')}-{digest[:12]}"
 
 
 def _state_of_the_tree() -> list[bytes]:

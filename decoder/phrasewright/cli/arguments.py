@@ -12,8 +12,10 @@ from phrasewright.machine import DEFAULT_MEGABYTES, Device, Precision
 from phrasewright.text.messages.registry import syntax_named
 from phrasewright_client.request import Request
 
+Options = argparse._ActionsContainer  # a parser, or one of its groups
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+
+def add_model(parser: Options) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME_OR_FOLDER",
@@ -36,8 +38,8 @@ def chosen_model(arguments: argparse.Namespace | Request) -> Iterator[str]:
         ) from error
 
 
-def add_model_bound(parser: argparse.ArgumentParser) -> None:
-    purpose = "of models loaded at once, in a process (default: %(default)s)"
+def add_model_bound(parser: Options) -> None:
+    purpose = "how much of models one process keeps loaded (default: %(default)s)"
     parser.add_argument("--max-model-megabytes", type=positive, default=DEFAULT_MEGABYTES, metavar="N", help=purpose)
 
 
@@ -55,21 +57,28 @@ def add_links(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--threads", type=positive, metavar="N", help="(default: one for each core)")
+    parser.add_argument("--threads", type=positive, metavar="N", help="the cores to use (default: all)")
 
 
 def add_min_confidence(parser: argparse.ArgumentParser) -> None:
-    description = "from 0 to 1: mark a translation with less for review, or leave it out where the format has no mark"
+    description = "mark a less confident translation for review, or leave it out if its format has no mark; from 0 to 1"
     parser.add_argument("--min-confidence", type=share, metavar="P", help=description)
 
 
 def add_precision(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--precision", choices=get_args(Precision), default="int8", help="(default: int8)")
+    parser.add_argument(
+        "--precision",
+        choices=get_args(Precision),
+        default="int8",
+        help="int8 for CPUs, or float16 for GPUs (default: int8)",
+    )
 
 
-def add_engine(parser: argparse.ArgumentParser) -> None:
+def add_engine(parser: Options) -> None:
     parser.add_argument("--triton", type=address, metavar="HOST:PORT", help="run the graphs on this Triton server")
-    parser.add_argument("--device", choices=get_args(Device), default="cpu", help="without Triton (default: cpu)")
+    parser.add_argument(
+        "--device", choices=get_args(Device), default="cpu", help="where the model runs without Triton (default: cpu)"
+    )
 
 
 def add_languages(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -77,7 +86,7 @@ def add_languages(parser: argparse.ArgumentParser, required: bool = True) -> Non
     parser.add_argument("--from", dest="source", metavar="LANG", help="the source language, if the model has several")
 
 
-def add_placeholders(parser: argparse.ArgumentParser) -> None:
+def add_placeholders(parser: Options) -> None:
     parser.add_argument(
         "--pattern", action="append", metavar="REGEX", help="a placeholder pattern of your own; repeatable"
     )

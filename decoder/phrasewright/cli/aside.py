@@ -11,7 +11,7 @@ from phrasewright.jobs.sync.record.records import Aside
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("keys", nargs="*", metavar="KEY", help="only these; * is a wildcard")
+    parser.add_argument("keys", nargs="*", metavar="KEY", help="list only these keys; * is a wildcard")
     parser.add_argument("--to", action="append", default=[], metavar="LANG", help="only these languages")
     parser.add_argument("--purge", action="store_true", help="delete them from the lock for good")
 
@@ -40,4 +40,4 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _described(aside: Aside) -> str:
     source = "" if aside.record.source_text is None else f", for {aside.record.source_text!r}"
-    return f"{aside.file}: {aside.key!r} in {aside.language} ({aside.reason}): {aside.text!r}{source}"
+    return f"{aside.file}: {aside.key!r} in {aside.language} ({aside.explanation}): {aside.text!r}{source}"

@@ -20,10 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the bundle to make")
     add_precision(parser)
-    parser.add_argument("--pairs", type=positive, default=3000, metavar="N", help="to sample (default: %(default)s)")
+    parser.add_argument(
+        "--pairs", type=positive, default=3000, metavar="N", help="how many pairs to sample (default: %(default)s)"
+    )
     parser.add_argument("--keep-heads", action="store_true", help="if the checkpoint has a calibration, keep its heads")
     parser.add_argument("--only-confidence", action="store_true", help="keep all else of the checkpoint's calibration")
-    parser.add_argument("--no-confidence", action="store_true", help="for text that the model was trained on")
+    parser.add_argument(
+        "--no-confidence",
+        action="store_true",
+        help="fit no confidence, as is right for text that the model was trained on",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

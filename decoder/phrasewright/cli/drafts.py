@@ -23,13 +23,13 @@ def add_draft_arguments(parser: argparse.ArgumentParser, has_an_end: bool = True
     group = parser.add_argument_group("drafts from a language model", about)
     group.add_argument("--draft-url", metavar="URL", help="an OpenAI-compatible endpoint, ending in /v1")
     group.add_argument("--draft-model", metavar="NAME", help="the model to ask there")
-    group.add_argument("--draft-key-file", type=Path, metavar="FILE", help="holds the endpoint's key")
-    below = f"send strings with less confidence (default: {DEFAULT_BELOW})"
+    group.add_argument("--draft-key-file", type=Path, metavar="FILE", help="a file that holds the endpoint's key")
+    below = f"send only the strings that our model is less confident of (default: {DEFAULT_BELOW})"
     group.add_argument("--draft-below", type=share, metavar="P", help=below)
     group.add_argument("--draft-only", action="store_true", help="use no translation model, and only drafts")
-    prompts = f"{', '.join(prompt_profiles())} (default: by the model's name)"
+    prompts = f"the kind of prompt: {', '.join(prompt_profiles())} (default: by the model's name)"
     group.add_argument("--draft-prompt", metavar="NAME", help=prompts)
-    parameter = "added to each request, such as reasoning_effort=low; null takes one out; repeatable"
+    parameter = "add a parameter to each request, such as reasoning_effort=low; null takes one out; repeatable"
     group.add_argument("--draft-parameter", action="append", metavar="NAME=VALUE", help=parameter)
     group.add_argument("--no-judge", action="store_true", help="do not load the model that checks a text's meaning")
     if has_an_end:

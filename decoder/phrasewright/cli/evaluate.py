@@ -27,7 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reference", type=Path, metavar="REFERENCE")
     add_languages(parser, required=False)
     parser.add_argument("--source-file", type=Path, metavar="FILE", help="to judge tags, placeholders and terms too")
-    parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), default="text", help="(default: text)")
+    parser.add_argument(
+        "--markup",
+        type=str.lower,
+        choices=get_args(Markup),
+        default="text",
+        help="how to read the tags (default: text)",
+    )
     parser.add_argument("--glossary", metavar="FILE", help="judge the use of these terms")
     parser.add_argument("--baseline", type=Path, metavar="FILE", help="other translations, to compare BLEU with")
     parser.add_argument("--links", action="store_true", help="both files hold links; the reference's ipj are possible")
@@ -75,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _with_terms(segment: Segment, glossary: Glossary) -> Segment:
-    """The entries that occur in the segment, other than inside a longer one."""
+    """Return the entries that occur in the segment, other than inside a longer one."""
     text = segment.text if segment.markup == "text" else without_tags(segment.text)
     terms: list[Term] = []
     entries = glossary.terms_for(segment)

@@ -1,4 +1,4 @@
-"""Turn a T5 or Marian checkpoint into a bundle."""
+"""Turn a translation model's checkpoint into a bundle."""
 
 import argparse
 import shutil

@@ -22,10 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"With no CORPUS, it reads what people have translated in the files of {CONFIG_NAME}."
     add_corpus(parser, "*")
     parser.add_argument(
-        "--from", dest="source", default="en", metavar="LANG", help="of a CORPUS (default: %(default)s)"
+        "--from",
+        dest="source",
+        default="en",
+        metavar="LANG",
+        help="the source language of a CORPUS (default: %(default)s)",
     )
-    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="(default: the project's targets)")
-    parser.add_argument("--min-count", type=positive, default=3, metavar="N", help="strings (default: %(default)s)")
+    parser.add_argument(
+        "--to", action="append", default=[], metavar="LANG", help="the languages (default: the project's targets)"
+    )
+    parser.add_argument(
+        "--min-count",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="how many strings must agree on a term (default: %(default)s)",
+    )
     parser.add_argument("-o", "--output", metavar="FILE", help="write here instead of to standard output")
 
 

@@ -19,9 +19,19 @@ _MOST_NAMED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--from", dest="source", default="en", metavar="LANG", help="(default: %(default)s)")
     parser.add_argument(
-        "--to", action="append", default=[], metavar="LANG", help="(default: those that the project has)"
+        "--from",
+        dest="source",
+        default="en",
+        metavar="LANG",
+        help="the language of the source files (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--to",
+        action="append",
+        default=[],
+        metavar="LANG",
+        help="the languages to translate into, such as de,fr (default: those that the project has)",
     )
 
 

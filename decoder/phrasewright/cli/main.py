@@ -9,31 +9,52 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
 
 from phrasewright.cli.environment import apply_environment
 from phrasewright.errors import PhrasewrightError, in_words
 
 log = logging.getLogger("phrasewright")
 
-_COMMANDS = """init sync status add pending apply aside translate batch glossary align serve models export calibrate
-    table train evaluate check""".split()
+EVERYDAY_COMMANDS = "init sync status add pending apply aside glossary".split()
+OTHER_COMMANDS = "translate batch align serve models export calibrate table train evaluate check".split()
+_ORDER = "The first eight keep a repository translated. The others translate single files, serve, and make models."
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def parser_for(names: Sequence[str]) -> argparse.ArgumentParser:
+    """Return a parser that knows these commands. Only they are imported."""
     parser = argparse.ArgumentParser(
-        prog="phrasewright", description="Machine translation that guarantees tags, placeholders and glossary terms."
+        prog="phrasewright",
+        description="Machine translation that guarantees tags, placeholders and glossary terms.",
+        epilog="To begin, run `phrasewright init --to de` in your project, and then `phrasewright sync`.",
     )
     parser.add_argument("--version", action="version", version=f"phrasewright {version('phrasewright')}")
-    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    argv = sys.argv[1:] if argv is None else argv
-    # Only the command that runs is imported.
-    for name in argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS:
+    commands = parser.add_subparsers(title="commands", description=_ORDER, required=True, metavar="COMMAND")
+    for name in names:
         command = import_module(f"phrasewright.cli.{name}")
         # No abbreviations: a later option would make one that scripts rely on ambiguous.
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except ModuleNotFoundError as error:
+        if find_spec("onnxruntime"):
+            raise
+        cause = f"this needs {error.name}, and this copy was installed only for `sync --check` and `status`"
+        print(f"phrasewright: error: {cause}; install it again without --only-checks", file=sys.stderr)
+        return 1
+
+
+def _run(argv: Sequence[str]) -> int:
+    names = [*EVERYDAY_COMMANDS, *OTHER_COMMANDS]
+    if argv and argv[0] in (*names, "--version"):
+        names = [name for name in names if name == argv[0]]
+    arguments = parser_for(names).parse_args(argv)
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack the letters of a key

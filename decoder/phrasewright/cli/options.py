@@ -23,15 +23,34 @@ from phrasewright_client.segments import Formality, Markup, OptionSources
 
 
 def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", type=str.lower, choices=FORMATS, help="(default: by each file's extension)")
-    parser.add_argument("--markup", type=str.lower, choices=get_args(Markup), help="of lines of text (default: text)")
     parser.add_argument(
-        "--glossary", metavar="FILE", help="CSV, TSV, xlsx or TBX; {lang} stands for the target language"
+        "--format", type=str.lower, choices=FORMATS, help="the file format (default: by each file's extension)"
     )
-    parser.add_argument("--plans", type=positive, default=0, metavar="N", help="alternatives that differ in structure")
+    parser.add_argument(
+        "--markup",
+        type=str.lower,
+        choices=get_args(Markup),
+        help="how to read the tags in lines of text (default: text)",
+    )
+    parser.add_argument(
+        "--glossary",
+        metavar="FILE",
+        help="a CSV, TSV, xlsx or TBX file of terms; {lang} stands for the target language",
+    )
+    parser.add_argument(
+        "--plans", type=positive, default=0, metavar="N", help="give up to N translations that differ in structure"
+    )
     parser.add_argument("--plan", default="", metavar="CODES", help="force this structure, such as 3-1")
-    parser.add_argument("--formality", type=str.lower, choices=get_args(Formality), help="(default: formal)")
-    parser.add_argument("--syntax", type=syntax, default="", metavar="NAME", help="of messages (default: by the file)")
+    parser.add_argument(
+        "--formality", type=str.lower, choices=get_args(Formality), help="how to address the reader (default: formal)"
+    )
+    parser.add_argument(
+        "--syntax",
+        type=syntax,
+        default="",
+        metavar="NAME",
+        help="the syntax of variables and plurals (default: by the file)",
+    )
     add_min_confidence(parser)
     parser.add_argument("--retranslate", action="store_true", help="replace the translations that a file has")
     parser.add_argument(
@@ -49,15 +68,20 @@ def add_translation_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_connection_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
-    parser.add_argument("--via", metavar="MODEL", help="translates into English, from which --model goes on")
-    add_model_bound(parser)
-    parser.add_argument("--options", choices=get_args(OptionSources), default="model", help="where phrases come from")
-    parser.add_argument("--beam", type=positive, default=4, metavar="N", help="hypotheses kept (default: 4)")
-    add_placeholders(parser)
-    parser.add_argument("--threads", type=positive, metavar="N", help="batches run at once (default: one a core, to 8)")
-    add_engine(parser)
-    parser.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
+    model = parser.add_argument_group("the model and its search")
+    add_model(model)
+    model.add_argument("--via", metavar="MODEL", help="a model into English, from which --model goes on")
+    phrases = "take phrases from the model, from its phrase table or from both (default: model)"
+    model.add_argument("--options", choices=get_args(OptionSources), default="model", help=phrases)
+    beam = "how many partial translations the search keeps, up to 32 (default: 4)"
+    model.add_argument("--beam", type=positive, default=4, metavar="N", help=beam)
+    add_placeholders(model)
+    engine = parser.add_argument_group("where the model runs")
+    threads = "how many batches run at once (default: one for each core, up to 8)"
+    engine.add_argument("--threads", type=positive, metavar="N", help=threads)
+    add_model_bound(engine)
+    add_engine(engine)
+    engine.add_argument("--server", type=address, metavar="HOST:PORT", help="send the text to `phrasewright serve`")
     add_server_arguments(parser)
     add_draft_arguments(parser)
 
@@ -78,4 +102,4 @@ def add_server_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--tls", action="store_true", help="connect with TLS; the next three imply it")
     group.add_argument("--tls-ca", type=Path, metavar="FILE", help="trust this certificate authority")
     group.add_argument("--tls-cert", type=Path, metavar="FILE", help="a client certificate, for mutual TLS")
-    group.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+    group.add_argument("--tls-key", type=Path, metavar="FILE", help="the key of that certificate")

@@ -24,14 +24,16 @@ log = logging.getLogger("phrasewright")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", metavar="FILE", help="JSON Lines, or XLIFF for .xlf (default: standard output)"
+        "-o", "--output", metavar="FILE", help="write JSON Lines, or XLIFF for .xlf (default: standard output)"
     )
-    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="(default: the targets)")
+    parser.add_argument(
+        "--to", action="append", default=[], metavar="LANG", help="the languages (default: the targets)"
+    )
     parser.add_argument(
         "--file", action="append", default=[], metavar="PATTERN", help="only these sources or translations"
     )
     parser.add_argument(
-        "--limit", type=count, metavar="N", help="stop after N strings of each language, and end the plural"
+        "--limit", type=count, metavar="N", help="stop after N strings of each language, without cutting a plural"
     )
 
 

@@ -30,7 +30,7 @@ class RemoteTranslator:
             threading.Thread(target=self._send_waiting, daemon=True).start()
 
     def offer(self) -> tuple[list[tuple[str, str]], str, bool]:
-        """The language pairs of the models that could answer, what the results depend on, and if drafts do."""
+        """Return the language pairs of the models that could answer, what the results depend on, and if drafts do."""
         try:
             catalog = self._client.list_models()
         except ServiceError as error:

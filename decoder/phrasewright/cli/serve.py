@@ -33,17 +33,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Each option can also come from the environment: --max-queue from PHRASEWRIGHT_MAX_QUEUE."
     place = {"type": address, "metavar": "HOST:PORT"}
     for flag, default, description in (
-        ("--listen", "127.0.0.1:50051", "gRPC (default: %(default)s)"),
+        ("--listen", "127.0.0.1:50051", "the address for gRPC (default: %(default)s)"),
         ("--http", None, "the HTTP APIs, a page to try them, and the routes of --metrics; with the same TLS as gRPC"),
         ("--metrics", None, "/metrics, /livez and /readyz, always in plain HTTP"),
     ):
         parser.add_argument(flag, default=default, help=description, **place)  # type: ignore[arg-type]
     parser.add_argument(
-        "--model", action="append", metavar="[NAME=]NAME_OR_FOLDER", help=f"repeatable (default: {DEFAULT_MODEL})"
+        "--model",
+        action="append",
+        metavar="[NAME=]NAME_OR_FOLDER",
+        help=f"a model to serve; repeatable (default: {DEFAULT_MODEL})",
     )
-    parser.add_argument("--to", action="append", metavar="[FROM:]LANG", help="also serve its default model; repeatable")
     parser.add_argument(
-        "--glossary", action="append", metavar="[NAME=]FILE", help="repeatable, or a folder; named after its file"
+        "--to",
+        action="append",
+        metavar="[FROM:]LANG",
+        help="also serve the default model for this language; repeatable",
+    )
+    parser.add_argument(
+        "--glossary",
+        action="append",
+        metavar="[NAME=]FILE",
+        help="a glossary, or a folder of them; each is named after its file; repeatable",
     )
     parser.add_argument(
         "--default-glossary",
@@ -55,27 +66,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--glossary-store",
         type=Path,
         metavar="FOLDER",
-        help="for glossaries that clients create (default: in your data folder)",
+        help="the folder for glossaries that clients create (default: in your data folder)",
     )
     parser.add_argument(
         "--max-stored-glossaries",
         type=_count,
         default=1000,
         metavar="N",
-        help="for each team; 0 stores none (default: %(default)s)",
+        help="how many glossaries each team may store; 0 stores none (default: %(default)s)",
     )
     add_engine(parser)
     add_model_bound(parser)
     add_placeholders(parser)
-    parser.add_argument("--processes", type=positive, metavar="N", help="search processes (default: one a core, to 4)")
-    parser.add_argument("--threads", type=positive, default=1, metavar="N", help="in each process (default: 1)")
-    parser.add_argument("--max-queue", type=positive, default=4096, metavar="N", help="segments (default: 4096)")
-    parser.add_argument("--drain-seconds", type=positive, default=25, metavar="N", help="after SIGTERM (default: 25)")
     parser.add_argument(
-        "--max-connection-seconds", type=positive, metavar="N", help="then gRPC clients connect again (default: never)"
+        "--processes",
+        type=positive,
+        metavar="N",
+        help="how many search processes run (default: one for each core, up to 4)",
+    )
+    parser.add_argument(
+        "--threads",
+        type=positive,
+        default=1,
+        metavar="N",
+        help="how many batches each process runs at once (default: 1)",
+    )
+    parser.add_argument(
+        "--max-queue", type=positive, default=4096, metavar="N", help="how many segments may wait (default: 4096)"
+    )
+    parser.add_argument(
+        "--drain-seconds",
+        type=positive,
+        default=25,
+        metavar="N",
+        help="how long running calls get after SIGTERM (default: 25)",
+    )
+    parser.add_argument(
+        "--max-connection-seconds",
+        type=positive,
+        metavar="N",
+        help="ask gRPC clients to connect again after this long (default: never)",
     )
     parser.add_argument("--tls-cert", type=Path, metavar="FILE", help="the server's certificate chain, in PEM")
-    parser.add_argument("--tls-key", type=Path, metavar="FILE", help="its key")
+    parser.add_argument("--tls-key", type=Path, metavar="FILE", help="the key of that certificate")
     parser.add_argument("--tls-client-ca", type=Path, metavar="FILE", help="require client certificates from this CA")
     parser.add_argument("--token-file", type=Path, metavar="FILE", help="require a bearer token; one on each line")
     parser.add_argument(
@@ -89,8 +122,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a name that HTTP requests may call the server by, beside localhost; repeatable",
     )
-    parser.add_argument("--team-file", type=Path, metavar="FILE", help="teams' shares, rate limits and certificates")
-    parser.add_argument("--cors-origin", action="append", metavar="ORIGIN", help="whose pages may call; repeatable")
+    parser.add_argument(
+        "--team-file",
+        type=Path,
+        metavar="FILE",
+        help="a TOML file with the teams' shares, rate limits and certificates",
+    )
+    parser.add_argument(
+        "--cors-origin", action="append", metavar="ORIGIN", help="a site whose pages may call the HTTP APIs; repeatable"
+    )
     parser.add_argument(
         "--traces", action="store_true", help="send OpenTelemetry traces to OTEL_EXPORTER_OTLP_ENDPOINT"
     )

@@ -21,7 +21,11 @@ from phrasewright.jobs.sync.reporting.upkeep import WARNINGS_ELSEWHERE
 from phrasewright.jobs.sync.run import Project, SyncOptions
 from phrasewright.jobs.sync.updating import Update
 
-_BY_KEY = {"--retranslate": "translate again", "--approve": "count as a person's", "--restore": "put back from aside"}
+_BY_KEY = {
+    "--retranslate": "translate these strings again; * is a wildcard, which never matches a person's text",
+    "--approve": "count these texts as current and as a person's; * is a wildcard",
+    "--restore": "put back the texts that were set aside under these keys; * is a wildcard",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,23 +34,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--check", action="store_true", help="write nothing, and fail if anything is out of date or broken"
     )
     mode.add_argument("--dry-run", action="store_true", help="write nothing, and show what would be done")
-    add_check_arguments(parser)
-    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="only these languages")
-    for flag, purpose in _BY_KEY.items():
-        parser.add_argument(
-            flag, action="extend", nargs="+", default=[], metavar="KEY", help=f"{purpose}; * is a wildcard"
-        )
-    parser.add_argument(
+    parser.add_argument("--to", action="append", default=[], metavar="LANG", help="work only on these languages")
+    add_min_confidence(parser)
+    review = parser.add_argument_group("reviewing and settling texts")
+    review.add_argument("--report", metavar="PAGE.html", help="write a page for reviewing the machine's translations")
+    review.add_argument(
         "--review", action="append", type=Path, default=[], metavar="FILE", help="take in what the review page saved"
     )
-    parser.add_argument(
+    for flag, purpose in _BY_KEY.items():
+        review.add_argument(flag, action="extend", nargs="+", default=[], metavar="KEY", help=purpose)
+    removing = parser.add_argument_group("removing texts")
+    removing.add_argument(
         "--prune",
         action="store_true",
-        help="allow removing over 20 strings and over a tenth of a file, or a whole file",
+        help="allow removing more than 20 strings that are also more than a tenth of their file, or a whole file",
     )
-    parser.add_argument("--prune-unknown", action="store_true", help="set aside the strings that only a target has")
-    add_min_confidence(parser)
-    parser.add_argument("--report", metavar="PAGE.html", help="write a page for reviewing all that no person has")
+    removing.add_argument(
+        "--prune-unknown", action="store_true", help="set aside the strings that only a translation has"
+    )
+    add_check_arguments(parser)
     add_connection_arguments(parser)
     parser.set_defaults(plans=0, plan="", syntax="", formality=None)
 

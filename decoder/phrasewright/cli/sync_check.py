@@ -27,7 +27,7 @@ def add_check_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--meaning", action="store_true", help="load the judge, and list texts that say something else")
     group.add_argument("--json", action="store_true", help="print a line of JSON for each finding")
     group.add_argument("--sarif", type=Path, metavar="FILE", help="also write the findings as SARIF")
-    group.add_argument("--baseline", type=Path, metavar="FILE", help="leave out the findings that it has")
+    group.add_argument("--baseline", type=Path, metavar="FILE", help="leave out the findings that this file records")
     group.add_argument("--write-baseline", type=Path, metavar="FILE", help="record today's findings, and exit with 0")
 
 

@@ -43,7 +43,9 @@ _LINES = ("text", "jsonl")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", metavar="FILE", help="(default: standard input, one segment a line)")
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="the file to translate (default: lines of text from standard input)"
+    )
     add_languages(parser)
     parser.add_argument("--jsonl", action="store_true", help="read and write JSON Lines, with the alignment")
     parser.add_argument("--check-words", action="store_true", help="in JSON Lines, also give reasons from a word list")

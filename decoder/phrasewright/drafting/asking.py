@@ -47,8 +47,8 @@ class _Refusal(NamedTuple):
 
 
 @dataclass
-class Asking:
-    """For one segment."""
+class DraftRequests:
+    """The requests to a language model that it takes to get one segment a sound draft."""
 
     request: Request
     glossary: Glossary | None

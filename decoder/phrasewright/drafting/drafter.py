@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from phrasewright.drafting.asking import Asking, Writer
+from phrasewright.drafting.asking import DraftRequests, Writer
 from phrasewright.drafting.endpoint import Endpoint
 from phrasewright.drafting.judging import Judging
 from phrasewright.drafting.profiles import profile_for
@@ -86,7 +86,9 @@ class Drafter:
             writer = Writer(
                 partial(self._ask, order.address, order.caller), profile_for(order.address.model, self._settings.prompt)
             )
-        asking = Asking(order.request, order.glossary, self._lexer, self._settings.instructions, self._judging, writer)
+        asking = DraftRequests(
+            order.request, order.glossary, self._lexer, self._settings.instructions, self._judging, writer
+        )
         try:
             if own:
                 result = await self._with_our_model(order, asking, segment, await asyncio.wrap_future(own))
@@ -101,7 +103,9 @@ class Drafter:
             self.counts[result.draft] += 1
         return result
 
-    async def _with_our_model(self, order: Order, asking: Asking, segment: Segment, own: Translation) -> Translation:
+    async def _with_our_model(
+        self, order: Order, asking: DraftRequests, segment: Segment, own: Translation
+    ) -> Translation:
         assert order.translate
         translate = partial(_awaited, order.translate)
         is_sure = own.confidence is not None and own.confidence >= self._settings.below

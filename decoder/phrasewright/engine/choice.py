@@ -22,7 +22,7 @@ class CheckedEngine(Engine, Protocol):
 
 
 def default_precision(device: Device, triton: str | None) -> Precision:
-    """What to build a checkpoint in. It refuses an impossible choice first, before any download."""
+    """Return what to build a checkpoint in. It refuses an impossible choice first, before any download."""
     if device not in get_args(Device):
         raise InputError(f"unknown device {device!r}; use cpu or cuda")
     if device == "cpu":
@@ -39,7 +39,7 @@ def default_precision(device: Device, triton: str | None) -> Precision:
 
 
 def engine_in_words(bundle: Bundle, device: Device, triton: str | None) -> str:
-    """What `open_engine` opens and which search drives it, with the reason for each that is the slower one."""
+    """Return what `open_engine` opens and which search drives it, with the reason for each that is the slower one."""
     if triton:
         engine = "Triton"
     elif device == "cuda":

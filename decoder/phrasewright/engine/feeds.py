@@ -39,7 +39,7 @@ def encoder_feeds(sources: Sequence[Sequence[int]]) -> Feeds:
 
 
 def no_joining_memory(manifest: Manifest) -> Feeds:
-    """What the stateful step takes for the encoder's outputs when no sentence joins."""
+    """Return what the stateful step takes for the encoder's outputs when no sentence joins."""
     shape, dtype = manifest.shape, manifest.cache_type
     return {
         "memory_keys": np.zeros((shape.layers, 0, shape.heads, shape.head_size, 1), dtype),

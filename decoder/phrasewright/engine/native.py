@@ -50,7 +50,7 @@ def lacks_fastest_graphs(bundle: Bundle) -> bool:
 
 
 def graph_name(bundle: Bundle) -> str:
-    """The faster of the two kinds of native graph, on this processor."""
+    """Return the faster of the two kinds of native graph, on this processor."""
     has_chained = native_twin(bundle.manifest.graphs.step, CHAINED_GRAPH) in bundle.manifest.sha256
     return CHAINED_GRAPH if has_chained and _processor_level() == _CHAINS_ARE_FASTEST else NATIVE_GRAPH
 

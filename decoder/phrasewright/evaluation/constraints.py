@@ -30,7 +30,7 @@ def _pairs(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 
 def _nesting(text: str) -> Counter[tuple[str, ...]]:
-    """Each tag, after the opening tags of the pairs around it."""
+    """Return each tag, after the opening tags of the pairs around it."""
     pairs = sorted(_pairs(text), key=lambda pair: pair[0].start())
     return Counter(
         (*(opening[0] for opening, closing in pairs if opening.start() < tag.start() <= closing.start()), tag[0])
@@ -39,7 +39,7 @@ def _nesting(text: str) -> Counter[tuple[str, ...]]:
 
 
 def tags_intact(source: str, output: str) -> bool:
-    """The same tags byte for byte, nested alike; siblings may change places."""
+    """Return the same tags byte for byte, nested alike; siblings may change places."""
     return _nesting(source) == _nesting(output)
 
 
@@ -54,7 +54,7 @@ def count_words(words: str, text: str) -> int:
 
 
 def tag_placement(reference: str, output: str) -> list[bool]:
-    """A verdict for each pair of the reference whose words occur exactly once in the output."""
+    """Return a verdict for each pair of the reference whose words occur exactly once in the output."""
     plain_reference, plain_output = (" ".join(without_tags(text).split()) for text in (reference, output))
     ours = set(_wrapped(output))
     return [
@@ -65,7 +65,10 @@ def tag_placement(reference: str, output: str) -> list[bool]:
 
 
 def _count_forms(target: str, text: str) -> int:
-    """With any ending, and in a compound. A short target could be inside a word by chance, so it must be at an edge."""
+    """Count a word with any ending, and within a compound.
+
+    A short target could be inside a word by chance, so it must be at an edge.
+    """
     if len(target) >= _SHORTEST_MEMBER or is_unspaced(target[:1]):
         return text.count(target)
     return len(re.findall(rf"(?<!\w){re.escape(target)}|{re.escape(target)}(?!\w)", text))
@@ -78,7 +81,7 @@ class TermUse(NamedTuple):
 
 
 def term_use(source: str, terms: Sequence[Term], reference: str, output: str) -> list[TermUse]:
-    """A verdict for each source term."""
+    """Return a verdict for each source term."""
     targets: dict[str, set[str]] = {}
     terms = [term for term in terms if "forbidden" not in term[2:]]
     for term in terms:

@@ -83,7 +83,7 @@ def score(
 def bleu_gain_interval(
     outputs: Sequence[str], baseline: Sequence[str], references: Sequence[str], language: str
 ) -> tuple[float, float]:
-    """The 95% interval of the difference in BLEU, by paired bootstrap resampling (Koehn 2004)."""
+    """Return the 95% interval of the difference in BLEU, by paired bootstrap resampling (Koehn 2004)."""
     metric, size = _bleu(language), len(references)
     metric.effective_order = True  # keeps the scoring of single lines quiet; only their counts are used
     draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), _RESAMPLES)
@@ -98,7 +98,10 @@ def bleu_gain_interval(
 
 
 def alignment_error_rate(found: Iterable[set[Link]], gold: Iterable[tuple[set[Link], set[Link]]]) -> float:
-    """In percent (Och and Ney 2000). `gold` has each pair's sure links, and its possible ones."""
+    """Return the error rate in percent, as Och and Ney (2000) define it.
+
+    `gold` has each pair's sure links, and its possible ones.
+    """
     right = total = 0
     for links, (sure, possible) in zip(found, gold, strict=True):
         right += len(links & sure) + len(links & (sure | possible))

@@ -11,7 +11,10 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 
 
 def decode(data: bytes, declaration: bytes | None = None) -> tuple[str, str]:
-    """The text, with any byte-order mark still in it, and its encoding. `declaration` is a pattern for its name."""
+    """Return the text, with any byte-order mark still in it, and its encoding.
+
+    `declaration` is a pattern for its name.
+    """
     marked = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
     declared = re.search(declaration, data, re.IGNORECASE) if declaration else None
     encoding = marked or (declared[1].decode() if declared else "UTF-8")
@@ -25,7 +28,7 @@ def decode(data: bytes, declaration: bytes | None = None) -> tuple[str, str]:
 
 
 def content_start(text: str) -> int:
-    """The place after any byte-order mark. A file that is edited keeps its own."""
+    """Return the place after any byte-order mark. A file that is edited keeps its own."""
     return int(text.startswith(MARK))
 
 

@@ -17,7 +17,7 @@ _inherited: list[Callable[[Any], Any]] = []  # so that the function and all that
 
 
 def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """One after the other where a fork is not safe."""
+    """Return the function's result for each item. Where a fork is not safe, they run one after the other."""
     # One more than the cores, so that three items on two cores end together.
     count = min(len(items), usable_cores() + 1, _MOST_PROCESSES)
     if count < 2 or usable_cores() < 2 or sys.platform != "linux" or threading.active_count() > 1:

@@ -12,6 +12,8 @@ from phrasewright_client.segments import Segment
 
 @dataclass(frozen=True)
 class Route:
+    """Translates segments into one language. A job gives them to `submit`, and need not know which engine answers."""
+
     source: str
     to: str
     submit: Submit

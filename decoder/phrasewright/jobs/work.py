@@ -63,7 +63,7 @@ class Work:
         self.searched: dict[int, tuple[Segment, Translation]] = {}  # by unit, until their terms are unified
 
     def requests(self) -> Iterator[tuple[int, Segment]]:
-        """The units that need the model. Give each one's result to `take`."""
+        """Yield the units that need the model. Give each one's result to `take`."""
         for index, unit in enumerate(self.units):
             if not self.wants(index):
                 continue
@@ -72,7 +72,7 @@ class Work:
                 yield index, beside(self._segment(unit), self.example(index))
 
     def known(self, index: int) -> Target | None:
-        """From the memory, or from CLDR."""
+        """Return the translation that the memory or CLDR has."""
         if is_pseudo(self.document.purpose.to):
             return None
         memory = self._policy.memory if self.document.takes_memory else None
@@ -114,7 +114,7 @@ class Work:
         return labels
 
     def with_context(self, index: int, segment: Segment) -> Segment:
-        """What a language model can read beside the text."""
+        """Return what a language model can read beside the text."""
         unit = self.units[index]
         around = [*self.units[max(index - 1, 0) : index], *self.units[index + 1 : index + 2]]
         neighbours = [each.segment.text[:_LONGEST_NEIGHBOUR] for each in around if not each.is_constant]
@@ -170,7 +170,7 @@ class Work:
         return with_only(written, {unit.key for unit in written.units} - left_out)
 
     def results(self) -> Iterator[tuple[Unit, Translation | str]]:
-        """The model's translations, and the messages of those that failed."""
+        """Yield the model's translations, and the messages of those that failed."""
         for index, (unit, outcome) in enumerate(zip(self.units, self.outcomes, strict=True)):
             result = outcome.translation if isinstance(outcome, Target) else outcome or self.doubtful.get(index)
             yield from [(unit, result)] if result else ()

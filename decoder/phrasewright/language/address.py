@@ -24,7 +24,10 @@ def address_of(source: str, target: str, language: str) -> Address | None:
 
 
 def unwanted_pronouns(source: str, asked: Address, language: str) -> str:
-    """A pattern for the other form's pronouns, or none. A word that the source has too, such as "dir", is a copy."""
+    """Return a pattern for the other form's pronouns, or none.
+
+    A word that the source has too, such as "dir", is a copy.
+    """
     pronouns = rules_of(language).pronouns.get("informal" if asked == "formal" else "formal")
     if not pronouns or not _YOU.search(source):
         return ""

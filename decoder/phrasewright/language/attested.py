@@ -25,13 +25,13 @@ def has_word_list(language: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def lemma_of(word: str, language: str) -> str | None:
-    """None for a word that is not listed."""
+    """Return a word's base form, or None if the word is not listed."""
     lemma: str | None = _forms(language).get(word)
     return lemma
 
 
 def is_written_in(text: str, language: str) -> bool | None:
-    """None where the text is too short to tell, or the language has no list."""
+    """Say whether a text is in that language. Return None if it is too short, or the language has no list."""
     words = re.findall(r"[^\W\d_]{3,}", text)[:500]
     if not words or not has_word_list(language):
         return None
@@ -54,5 +54,5 @@ def exists(word: str, language: str) -> bool:
 
 
 def _starts(part: str) -> tuple[str, ...]:
-    """With a joining s, and as a verb's stem."""
+    """Return the forms that may begin a compound: with a joining s, and as a verb's stem."""
     return part, part.removesuffix("s"), f"{part}n", f"{part}en"

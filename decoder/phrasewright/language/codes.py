@@ -34,14 +34,14 @@ class LanguagePair(BaseModel, frozen=True):
 
 
 def base_language(code: str) -> str:
-    """Under its present code: `iw_IL` is `he`, and `no` is `nb`."""
+    """Return the language under its present code: `iw_IL` is `he`, and `no` is `nb`."""
     language = code.strip().replace("_", "-").replace("@", "-").split("-")[0].lower()
     return _PRESENT_CODES.get(language, language)
 
 
 @lru_cache(maxsize=1024)
 def script_of(code: str) -> str:
-    """The one that the code names, or else the usual one."""
+    """Return the script that the code names, or else the usual one."""
     try:
         return langcodes.get(with_script_subtag(split_formality(code.strip())[0])).maximize().script or ""
     except ValueError:
@@ -91,13 +91,13 @@ def choose_pair(pairs: Sequence[LanguagePair], model: str, source: str | None, t
 
 
 def likely_source(languages: Sequence[tuple[str, str]], to: str | None = None) -> str:
-    """The language that files are taken to be in when none was given."""
+    """Return the language that files are taken to be in when none was given."""
     sources = {source for source, target in languages if not to or _fits(target, to)} - {ANY_LANGUAGE}
     return sources.pop() if len(sources) == 1 else "en"
 
 
 def relabelled(label: str, to: str) -> str:
-    """A file's label, such as de-AT, stays if only its language was asked for."""
+    """Return a file's label, such as de-AT, stays if only its language was asked for."""
     return label if to.isalpha() and base_language(label) == base_language(to) else to
 
 
@@ -107,12 +107,12 @@ def closest_variant(asked: str, offered: Sequence[str]) -> str | None:
 
 
 def language_name(code: str) -> str:
-    """In English."""
+    """Return the language's name in English."""
     return str(Locale("en").languages.get(base_language(code), code)) + "".join(f" ({r})" for r in code.split("-")[1:])
 
 
 def full_language_name(code: str) -> str:
-    """In English, with its script and region: "Chinese (Traditional)"."""
+    """Return its name in English, with its script and region: "Chinese (Traditional)"."""
     english = Locale("en")
     language, *rest = re.split("[-_]", standard_tag(code))
     details = [english.scripts.get(part) or english.territories.get(part) for part in rest]
@@ -121,7 +121,7 @@ def full_language_name(code: str) -> str:
 
 
 def language_named(name: str) -> str:
-    """The code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
+    """Return the code for "de", "de_AT", "German", "Deutsch" or "German (Austria)", and "" for what is no language."""
     english = Locale("en")
     if re.fullmatch(r"[A-Za-z]{2}([_-][A-Za-z0-9]{2,4}){0,2}", name):
         return standard_tag(name) if name[:2].lower() in english.languages else ""
@@ -158,7 +158,9 @@ def with_region(code: str) -> str:
 
 @lru_cache(maxsize=1024)
 def variant_distance(asked: str, offered: str) -> int | None:
-    """None if text in one is no text in the other: another language or script, or two different regions."""
+    """Return how far apart two variants are, or None if text in one is no text in the other: another language or
+    script, or two different regions.
+    """
     if base_language(standard_tag(asked)) != base_language(standard_tag(offered)):
         return None
     try:

@@ -32,7 +32,7 @@ _STRONG_ROOTS = {
 
 
 def _verb_parts(stem: str) -> tuple[str, str, str]:
-    """A separable particle, an inseparable prefix and the root. The first two may be empty."""
+    """Return a separable particle, an inseparable prefix and the root. The first two may be empty."""
     particle = _PARTICLE.match(stem)[0]
     particle = particle if len(stem) - len(particle) >= SHORTEST_STEM else ""
     prefix = _PREFIX.match(stem, len(particle))[0]
@@ -70,7 +70,10 @@ class _German(Language):
         return bool(stem and (not lemma_of(word, "de") or _attested(word, _conjugated(stem, "past"))))
 
     def likely_form(self, word: str, inflection: Inflection, is_borrowed: bool) -> str:
-        """Only a form that is attested. A compound that is not listed inflects as its last part does."""
+        """Return the likely form, if the word list has it.
+
+        A compound that is not listed inflects as its last part does.
+        """
         if inflection == "progressive":
             return word
         if stem := self.verb_stem(word):
@@ -100,7 +103,7 @@ def _begins_a_form(start: str, lemma: str) -> bool:
 
 
 def _plurals(noun: str) -> Iterator[str]:
-    """In an order in which no case of the singular comes before the plural."""
+    """Return the plurals, in an order in which no case of the singular comes first."""
     if (changed := _with_umlaut(noun)) != noun:
         yield from (f"{changed}er", f"{changed}e", changed)
     if not noun.endswith(("er", "el", "en", "chen", "lein")):
@@ -109,7 +112,7 @@ def _plurals(noun: str) -> Iterator[str]:
 
 
 def _conjugated(stem: str, inflection: Inflection) -> Iterator[str]:
-    """What the participle or the third person may be, wherever the verb's root begins."""
+    """Yield what the participle or the third person may be, wherever the verb's root begins."""
     for start in range(len(stem) - SHORTEST_STEM + 1):
         before, root = stem[:start], stem[start:]
         if root in _STRONG_ROOTS:

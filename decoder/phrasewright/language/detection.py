@@ -39,7 +39,7 @@ def likeliest_languages(text: str, among: Collection[str] = ()) -> dict[str, flo
 
 
 def language_if_sure(text: str, assumed: str) -> str:
-    """For an answer that has no place for doubt."""
+    """Return the language for an answer that has no place for doubt."""
     language, probability = detect(text)
     return language if probability >= _SURE else assumed
 

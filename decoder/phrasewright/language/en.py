@@ -71,7 +71,10 @@ ENGLISH = _English(
 
 
 def looks_like_a_noun(before: str, word: str, after: str) -> bool:
-    """Such as "export", which may also be a verb. The neighbours are in lower case."""
+    """Say whether a word such as "export", which may also be a verb, is a noun here.
+
+    The neighbours are in lower case.
+    """
     return not word.lower().endswith(("ed", "ing")) and (
         before in _BEFORE_NOUNS or (after in _AFTER_NOUNS and before != "to")
     )

@@ -40,7 +40,7 @@ def currency_pattern(language: str, number: str, unit: str) -> str | None:
 
 
 def strftime_pattern(language: str, width: str, with_time: bool) -> str | None:
-    """Also None if strftime lacks one of the fields, such as an era."""
+    """Return the pattern for strftime, or None if that lacks one of the fields, such as an era."""
     locale = cldr_locale(language)
     if locale is None:
         return None

@@ -101,7 +101,7 @@ def usual_variant(code: str) -> str:
 
 
 def parents_of(code: str) -> list[str]:
-    """What it falls back on, nearest first. Never another script."""
+    """Return what it falls back on, nearest first. Never another script."""
     if is_pseudo(code):
         return []
     parts = re.split("[-_]", split_formality(code)[0])

@@ -60,7 +60,7 @@ def have_the_same_plurals(first: str, second: str) -> bool:
 
 
 def gettext_rule(language: str) -> str:
-    """The value of a PO file's Plural-Forms field."""
+    """Return the value of a PO file's Plural-Forms field."""
     known = PLURALS.get(language.replace("-", "_")) or PLURALS.get(base_language(language))
     rule = "nplurals={}; plural={};".format(*known) if known else to_gettext(_locale(language).plural_form)
     # CLDR has a form for round millions in the Romance languages, which gettext's catalogs do without.
@@ -70,7 +70,7 @@ def gettext_rule(language: str) -> str:
 
 
 def gettext_forms(rule: str) -> list[Sample] | None:
-    """None if the rule is no rule, as in a template."""
+    """Return a sample for each form, or None if the rule is no rule, as in a template."""
     match = re.search(r"nplurals\s*=\s*(\d+)\s*;\s*plural\s*=([^;]+)", rule)
     if not match or not 1 <= int(match[1]) <= _MOST_FORMS:
         return None

@@ -66,7 +66,7 @@ class Language:
         return text.upper()
 
     def in_script(self, text: str, variant: str, source: str) -> str:
-        """For a language with two scripts. `source` is the text that was translated."""
+        """Convert a text into one script, for a language that has two. `source` is the text that was translated."""
         return text
 
     def letters_of_other_script(self, text: str, variant: str) -> list[str]:
@@ -74,7 +74,7 @@ class Language:
         return []
 
     def respelled(self, text: str, variant: str) -> str:
-        """As this variant of the language spells it."""
+        """Return the text as this variant of the language spells it."""
         return text
 
     def quoted(self, text: str) -> str:
@@ -98,14 +98,14 @@ class Language:
         return match[1] if match else None
 
     def bases_of(self, word: str) -> Iterator[str]:
-        """The words from which it may be regularly derived, which a word list may have instead."""
+        """Return the words from which it may be regularly derived, which a word list may have instead."""
         return iter(())
 
     def endings_of(self, word: str) -> tuple[str, ...]:
         return self.endings
 
     def changed_stems(self, word: str) -> Iterator[str]:
-        """What an inflected form may begin with, beside the word itself."""
+        """Yield what an inflected form may begin with, beside the word itself."""
         if stem := self.verb_stem(word):
             yield stem
         elif len(word) > SHORTEST_STEM:
@@ -114,7 +114,10 @@ class Language:
                 yield regex.sub("[aăeioаеиоя]$", "", word)
 
     def likely_form(self, word: str, inflection: Inflection, is_borrowed: bool) -> str:
-        """For a term that the model would not write by itself. A borrowed word is spelled like its source."""
+        """Return the form of a term that the model would not write by itself.
+
+        A borrowed word is spelled like its source.
+        """
         for pattern, ending in self.plurals if inflection != "progressive" else ():
             if regex.search(pattern, word):
                 return str(regex.sub(pattern, ending, word, count=1))

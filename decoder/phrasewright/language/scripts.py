@@ -21,7 +21,7 @@ def is_unspaced(character: str) -> bool:
 
 
 def needs_no_space(before: str, after: str) -> bool:
-    """Between two characters."""
+    """Say whether two characters need no space between them."""
     if before.isascii() and after.isascii():
         return False
     is_wide = any(character and character in WIDE_PUNCTUATION for character in (before, after))

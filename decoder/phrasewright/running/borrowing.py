@@ -15,7 +15,7 @@ def _words(text: str) -> list[re.Match[str]]:
 
 
 def _stems(text: str) -> set[str]:
-    """A source's words, where "file" and "files" are one."""
+    """Return a source's words, where "file" and "files" are one."""
     words = {word[0].casefold() for word in _words(text)} - _ARTICLES
     return set(map(stem_of, words))
 
@@ -47,7 +47,7 @@ def unsupported_words(example: str, known_source: str, echo: Translation, gone: 
 
 
 def borrows(translation: str, unsupported: set[str]) -> bool:
-    """Also with another ending, or within a compound."""
+    """Say whether it has one of those words, also with another ending or within a compound."""
     text = " ".join(_spelled(translation))
     return any(word[:-2] in text if len(word) > 6 else word in _spelled(translation) for word in unsupported)
 

@@ -38,6 +38,8 @@ class Model(Protocol):
 
 
 class Leg(NamedTuple):
+    """A loaded model, and what is asked of it. A translation through English has two of these."""
+
     model: Model
     request: Request
 
@@ -155,7 +157,7 @@ def _translated(passage: Passage, leg: Leg) -> Journey[Translation]:
 
 
 def _shortened(passage: Passage, leg: Leg, settings: Settings, long: Translation) -> Journey[Translation]:
-    """The best that fits and says the same, or else the long one. Only the longest sentence is searched again."""
+    """Yield the best that fits and says the same, or else the long one. Only the longest sentence is searched again."""
     sentence = max(passage.sentences, key=lambda each: len(each.source.ids), default=None)
     if sentence is None or sentence.result is None or sentence.guide or not settings.model_options:
         return long
@@ -218,7 +220,7 @@ def _with_best_plans(passage: Passage, leg: Leg, settings: Settings) -> Journey[
 
 
 def _plans_searched(sentence: Sentence, candidates: Candidates, leg: Leg, settings: Settings) -> Journey[None]:
-    """The likeliest plans together, and then one at a time until enough have given something worth offering."""
+    """Search the likeliest plans together, and then one at a time until enough are worth offering."""
     while ranks := candidates.next_ranks():
         versions = [copy(sentence) for _ in ranks]
         for version, rank in zip(versions, ranks, strict=True):
@@ -228,7 +230,7 @@ def _plans_searched(sentence: Sentence, candidates: Candidates, leg: Leg, settin
 
 
 def with_evidence(segment: Segment, leg: Leg) -> Journey[tuple[Translation, list[float]]]:
-    """For fitting confidence."""
+    """Translate, and also return the evidence on which a confidence is fitted."""
     passage = leg.model.read(segment, leg.request, None)
     translation = yield from _translated(passage, leg)
     return translation, passage.evidence

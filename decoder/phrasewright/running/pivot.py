@@ -26,7 +26,7 @@ def in_english(segment: Segment, english: Translation) -> Segment:
     terms = {english.text[slice(*target)] for _, target, kind in placed if kind == "term"}
 
     def moved(offset: int) -> list[int]:
-        """Where a character of something that was copied now is."""
+        """Return where a character of something that was copied now is."""
         copies = ((s, t) for s, t, kind in placed if kind != "phrase" and s[0] <= offset < s[1])
         return [target[0] + offset - source[0] for source, target in copies]
 

@@ -39,7 +39,7 @@ def planner_codes(bundle: Bundle, source: str | None, to: str) -> Codes:
 
 
 def read_plans(text: str, codes: Codes, sentences: int) -> list[Plan]:
-    """One plan for all of a segment's sentences, or one for each."""
+    """Return one plan for all of a segment's sentences, or one for each."""
     plans = []
     for name in re.sub(r"\s*-\s*", "-", text).split():
         values = [int(part) - 1 if re.fullmatch("[0-9]{1,3}", part) else -1 for part in name.split("-")]
@@ -63,7 +63,7 @@ class Candidates:
         self._searched: list[Sentence] = []  # by rank
 
     def next_ranks(self) -> range:
-        """Those to search now. None, once there are enough."""
+        """Return the ranks to search now. None, once there are enough."""
         done = len(self._searched)
         if not done:
             return range(min(self._count, self._ranks))
@@ -92,7 +92,7 @@ class Candidates:
         return len(good if is_patient else good + others) < self._count
 
     def _sift(self) -> tuple[list[Sentence], list[Sentence]]:
-        """The distinct translations: those that are sound and really differ, and the passable rest, best first.
+        """Return the distinct translations: those that are sound and really differ, and the passable rest, best first.
 
         A plan that does not suit the sentence makes the model drop words or invent some, which shows in the length.
         """

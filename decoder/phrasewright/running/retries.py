@@ -65,7 +65,7 @@ def unlikely_term(sentence: Sentence, result: Result) -> Remedy | None:
 
 
 def lost_number(sentence: Sentence, result: Result) -> Remedy | None:
-    """Or one whose value has changed. A 1 may become an article."""
+    """Find a number that is lost, or whose value has changed. A 1 may become an article."""
     numbers = [atom for atom in sentence.symbols if atom.kind is Kind.WORD and atom.text.isdecimal()]
     if not numbers:
         return None
@@ -78,7 +78,10 @@ def lost_number(sentence: Sentence, result: Result) -> Remedy | None:
 
 
 def lost_bracket(sentence: Sentence, result: Result) -> Remedy | None:
-    """Only around a placeholder. A translation may well work other words in brackets into its sentence."""
+    """Find a lost bracket around a placeholder.
+
+    A translation may well work other words in brackets into its sentence.
+    """
     symbols = sentence.symbols
     held = {atom for before, atom in pairwise(symbols) if before.text == "(" and atom.link == "placeholder"}
     if not held:
@@ -158,7 +161,7 @@ def next_try(sentence: Sentence, result: Result, tried: Counter[Stage]) -> tuple
 
 
 def better(sentence: Sentence, before_gamble: Result, after: Result) -> Result:
-    """The later, unless the model found it hopeless: some text is right as it stands."""
+    """Return the later result, unless the model found it hopeless: some text is right as it stands."""
     least_score = before_gamble.score + _HOPELESS_PER_POSITION * len(sentence.symbols)
     is_hopeless = after.finished_by_rule or after.score < least_score
     return before_gamble if is_hopeless and not sentence.remedy.forced else after
@@ -169,7 +172,7 @@ def _options(result: Result) -> list[Option]:
 
 
 def _banning(sentence: Sentence, uses: list[list[int]]) -> Remedy | None:
-    """Each use's longest token, which the fewest other words need."""
+    """Ban each use's longest token, which the fewest other words need."""
     pieces = sentence.direction.vocabulary.pieces
     banned = frozenset(max(tokens, key=lambda token: len(pieces[token])) for tokens in uses)
     return Remedy(banned=banned) if banned else None

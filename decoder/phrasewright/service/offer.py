@@ -14,7 +14,7 @@ from phrasewright.running.models.router import FixedModels, find_route
 from phrasewright.running.pivot import PIVOT
 from phrasewright.service.glossaries.named_glossaries import NamedGlossaries
 from phrasewright.service.glossaries.store import MAX_NAME_BYTES, GlossaryStore
-from phrasewright.service.processes.messages import Routed
+from phrasewright.service.processes.messages import CheckedRequest
 from phrasewright.text.read.rough import blank_codes
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import wire
@@ -49,7 +49,7 @@ class Offer:
         if not bundles:
             self.languages = [(glossaries.source, target) for target in glossaries.targets]
 
-    async def route(self, request: Request, team: str, texts: Sequence[str] = ()) -> Routed:
+    async def route(self, request: Request, team: str, texts: Sequence[str] = ()) -> CheckedRequest:
         source, segments = request.source or "", len(texts)
         if (
             max(map(len, (request.model or "", source, request.to, request.syntax, request.formality or "")))
@@ -65,7 +65,7 @@ class Offer:
         route = self._routed(request, source)
         return await self.with_glossaries(route, team, [request.glossary] if request.glossary else [])
 
-    def _routed(self, request: Request, source: str) -> Routed:
+    def _routed(self, request: Request, source: str) -> CheckedRequest:
         endpoint = self._drafts.endpoint
         if request.model in self._local:
             return self._to_drafts_alone(request, source, request.model)
@@ -75,22 +75,24 @@ class Offer:
             return self._to_drafts_alone(request, source, self._local[0])
         return self._to_a_model(request, source)
 
-    def _to_drafts_alone(self, request: Request, source: str, model: str) -> Routed:
+    def _to_drafts_alone(self, request: Request, source: str, model: str) -> CheckedRequest:
         if bad := [code for code in (source or PIVOT, request.to) if not is_language_code(code)]:
             raise InputError(f"unknown language: {bad[0]!r} is not a code such as de or de-DE")
         listed = closest_variant(request.to, [target for _, target in self.languages])
         to = listed if listed and listed.lower() == request.to.lower() else request.to
-        return Routed(replace(request, model=model, source=source or PIVOT, to=to, glossary=None), "")
+        return CheckedRequest(replace(request, model=model, source=source or PIVOT, to=to, glossary=None), "")
 
-    def _to_a_model(self, request: Request, source: str) -> Routed:
+    def _to_a_model(self, request: Request, source: str) -> CheckedRequest:
         *through, last = find_route(self._models, replace(request, source=source or None))
         pair = last.bundle.pair(last.request.source, last.request.to)
         if not through and pair.source != ANY_LANGUAGE:
             source = pair.source
         checked = replace(request, model=last.name, source=source, to=pair.target, glossary=None, variant=request.to)
-        return Routed(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
+        return CheckedRequest(checked, last.bundle.manifest.fingerprint, via=through[0].name if through else None)
 
-    async def with_glossaries(self, route: Routed, team: str, names: Sequence[str], or_default: bool = False) -> Routed:
+    async def with_glossaries(
+        self, route: CheckedRequest, team: str, names: Sequence[str], or_default: bool = False
+    ) -> CheckedRequest:
         """A name is that of a loaded glossary, or the id or name of a stored one."""
         languages = base_language(route.languages[0]), base_language(route.languages[1])
         default = self._defaults.get(languages[1], self._defaults.get("")) if or_default and not names else None
@@ -129,7 +131,7 @@ class Offer:
         fitting = (fitting_pairs(bundle.manifest.languages, source, target) for bundle in self._bundles.values())
         return any("informal" in pair.controls for pair in next(filter(None, fitting), [])[:1])
 
-    def can_plan(self, route: Routed) -> bool:
+    def can_plan(self, route: CheckedRequest) -> bool:
         return route.model in self._bundles and (
             self._bundles[route.model].planner(PIVOT if route.via else route.languages[0], route.languages[1])
             is not None

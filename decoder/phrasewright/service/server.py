@@ -162,7 +162,7 @@ class Service:
             await self._health.set(name, status)
 
     def _is_live(self) -> bool:
-        """Whether the event loop answers. Triton plays no part: restarting this process would not mend it."""
+        """Say whether the event loop answers. Triton plays no part: restarting this process would not mend it."""
         answered = asyncio.run_coroutine_threadsafe(asyncio.sleep(0), self._loop)
         return bool(futures.wait([answered], _LIVENESS_SECONDS).done)
 

@@ -18,7 +18,7 @@ from phrasewright.service.observing.metrics import Metrics
 from phrasewright.service.observing.visit import Visit
 from phrasewright.service.offer import Offer
 from phrasewright.service.processes.dispatch import WINDOW, Dispatcher, abandon
-from phrasewright.service.processes.messages import Outcome, Routed
+from phrasewright.service.processes.messages import CheckedRequest, Outcome
 from phrasewright.service.statuses import OverloadedError, RateLimitError, status_of
 from phrasewright_client import Segment, Translation, wire
 from phrasewright_client.v1 import translation_pb2 as pb
@@ -38,7 +38,7 @@ def _segments(request: pb.TranslateRequest) -> list[Segment]:
     return [wire.read_segment(segment) for segment in request.segments]
 
 
-def _response(route: Routed, outcomes: list[Outcome]) -> pb.TranslateResponse:
+def _response(route: CheckedRequest, outcomes: list[Outcome]) -> pb.TranslateResponse:
     response = pb.TranslateResponse(model=route.model, model_fingerprint=route.fingerprint)
     for outcome in outcomes:
         if isinstance(outcome, Translation):
@@ -102,7 +102,7 @@ class _Message(NamedTuple):
     """One that a stream has taken and not answered."""
 
     task: asyncio.Task[list[Outcome]]
-    route: Routed
+    route: CheckedRequest
     segments: int
 
 

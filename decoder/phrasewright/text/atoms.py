@@ -59,7 +59,7 @@ def unpair(atom: Atom) -> None:
 
 
 def neighbours(atoms: list[Atom], skip: tuple[Kind, ...]) -> list[tuple[Atom | None, Atom | None]]:
-    """Each atom's nearest of another kind on both sides, in linear time however long the skipped runs are."""
+    """Return each atom's nearest of another kind on both sides, in linear time however long the skipped runs are."""
 
     def nearest(run: list[Atom]) -> list[Atom | None]:
         found: list[Atom | None] = [None]
@@ -71,7 +71,7 @@ def neighbours(atoms: list[Atom], skip: tuple[Kind, ...]) -> list[tuple[Atom | N
 
 
 def neighbour(atoms: list[Atom], index: int, step: int, skip: tuple[Kind, ...]) -> Atom | None:
-    """The nearest atom of another kind, if it is close."""
+    """Return the nearest atom of another kind, if it is close."""
     for place in range(index + step, index + step * _FARTHEST_NEIGHBOUR, step):
         if not 0 <= place < len(atoms):
             break

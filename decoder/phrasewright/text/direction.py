@@ -35,7 +35,7 @@ class Direction(Languages):
         return replace(self, prefix=[self.controls["informal"], *self.prefix])
 
     def backwards(self) -> "Direction":
-        """For reading text in the target language as the encoder would be shown it."""
+        """Return a direction that reads the target language as the encoder would be shown it."""
         return replace(self, source_language=self.target_language, prefix=[], table=None, table_only=False)
 
     def fold(self, text: str) -> str:

@@ -22,7 +22,7 @@ class Lexicon:
         self.letters = "".join(sorted(missing))
 
     def respell(self, text: str) -> str | None:
-        """By the longest known beginning, so that new compounds and inflections resolve too."""
+        """Respell by the longest known beginning, so that new compounds and inflections resolve too."""
         word = text.lstrip()
         for length in range(len(word), word.rfind(UNKNOWN), -1):
             if stem := self._stems.get(word[:length]):

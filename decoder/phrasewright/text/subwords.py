@@ -61,7 +61,10 @@ class Subwords:
         return all(map(self._carries_character, text))
 
     def fold(self, text: str, keep: str = "") -> str:
-        """The nearest spelling that the vocabulary has. Characters in `keep` stay, and become the unknown token."""
+        """Return the nearest spelling that the vocabulary has.
+
+        Characters in `keep` stay, and become the unknown token.
+        """
         text = unicodedata.normalize("NFC", text)
         if self.carries("".join(words := text.split())):
             return " ".join(words)
@@ -69,12 +72,12 @@ class Subwords:
         return " ".join("".join(c for c in "".join(folded) if c in keep or c == " " or self.carries(c)).split())
 
     def is_one_piece(self, word: str) -> bool:
-        """A sign that a word is common, as it is written."""
+        """Say whether a word is one piece, which is a sign that it is common."""
         return sum(self.pieces[token] != SPACE for token in self.encode(word)) == 1
 
 
 def load_subwords(folder: Path, tokenizer: Tokenizer) -> tuple[Subwords, Subwords]:
-    """The source's and the target's, which may be the same."""
+    """Return the source's and the target's subwords, which may be the same."""
     sides = [(tokenizer.source, tokenizer.source_ids), (tokenizer.target, tokenizer.target_ids)]
     loaded = {(model, ids): Subwords(folder / model, folder / ids if ids else None) for model, ids in set(sides)}
     return loaded[sides[0]], loaded[sides[1]]

@@ -95,7 +95,7 @@ def _find_anchors(direction: Direction, pairs: Sequence[EncodedPair]) -> list[tu
 
 
 def _lone_pieces(side: Encoded, pieces: Sequence[str]) -> dict[str, tuple[range, int]]:
-    """The pieces of words that occur once in a sentence, each with its word and its place."""
+    """Return the pieces of words that occur once in a sentence, each with its word and its place."""
     counts = Counter(side.ids)
     return {
         pieces[side.ids[place]]: (word, place)

@@ -23,7 +23,10 @@ _LEAST_AGREEMENT = 0.995
 
 
 def learn_spread(checkpoint: Checkpoint, source: str, texts: Sequence[str], scratch: Path) -> list[float]:
-    """A Cholesky factor's lower triangle, row by row. It is empty where a first pass would not pay, or would err."""
+    """Return a Cholesky factor's lower triangle, row by row.
+
+    It is empty where a first pass would not pay, or would err.
+    """
     targets, width = [pair.target for pair in checkpoint.languages], checkpoint.shape.width
     is_covered = len({pair.source for pair in checkpoint.languages}) == 1 and len(targets) <= _MOST_TARGETS
     held_out, learned_on = texts[:_HELD_OUT], texts[_HELD_OUT:][:_SENTENCES]
@@ -53,7 +56,7 @@ def _agreement(checkpoint: Checkpoint, states: Floats, chosen: Ints) -> float:
 
 
 def _decode(inspection: Inspection, source: str, targets: list[str], texts: Sequence[str]) -> tuple[Floats, Ints]:
-    """Each step's final state, and the token that it chose."""
+    """Return each step's final state, and the token that it chose."""
     inspection.engine.step = tape = _Tape(inspection.engine.step)
     texts = sorted(texts, key=len)
     for target in targets:

@@ -58,13 +58,16 @@ def read_calibration(path: Path) -> Calibration:
 
 
 def known_calibration(folder: Path, checkpoint: Checkpoint) -> Calibration | None:
-    """The one in the checkpoint's folder, or a shipped one. Either must be for these very weights."""
+    """Return the one in the checkpoint's folder, or a shipped one. Either must be for these very weights."""
     own = [read_calibration(folder / CALIBRATION_NAME)] if (folder / CALIBRATION_NAME).exists() else []
     return next((known for known in (*own, *_shipped()) if known.checkpoint_digest == checkpoint.digest), None)
 
 
 def bare_calibration(checkpoint: Checkpoint, heads: AlignmentHeads) -> Calibration:
-    """A constant omission price. A lexicon depends on the vocabulary alone, so a relative's will do."""
+    """Return a calibration with a constant price for omissions.
+
+    A lexicon depends on the vocabulary alone, so a relative's will do.
+    """
     digest = file_sha256(checkpoint.tokenizer_files[checkpoint.tokenizer.target])
     lexicons = next((shipped.lexicons for shipped in _shipped() if shipped.tokenizer_digest == digest), {})
     return Calibration(checkpoint_digest=checkpoint.digest, tokenizer_digest=digest, heads=heads, lexicons=lexicons)

@@ -73,7 +73,7 @@ def _status(error: BaseException) -> int | None:
 
 
 def _merged(file: Path) -> Path:
-    """An ordinary checkpoint in the cache, so that whatever takes one takes an update too."""
+    """Return an ordinary checkpoint in the cache, so that whatever takes one takes an update too."""
     update = Update.load(file)
     folder = cache_folder() / "checkpoints" / f"{file.name.removesuffix(UPDATE_SUFFIX)}-{update.digest[:12]}"
 

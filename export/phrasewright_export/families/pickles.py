@@ -73,7 +73,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def read_pickle(path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
-    """One tensor at a time."""
+    """Read a pickle, one tensor at a time."""
     try:
         with path.open("rb") as file:
             is_zip = file.read(2) == b"PK"

@@ -45,7 +45,7 @@ def unpacked_difference(name: str, tensors: dict[str, NDArray[Any]]) -> Floats:
 
 
 def _piece(text: str, kind: int) -> bytes:
-    """One more entry of a SentencePiece model, in protobuf's encoding. Its own classes need a newer protobuf."""
+    """Return one more entry of a SentencePiece model, in protobuf's encoding. Its own classes need a newer protobuf."""
     spelled = text.encode()
     fields = b"\x0a%c%b\x15%b\x18%c" % (len(spelled), spelled, struct.pack("<f", _RARE_LETTER_SCORE), kind)
     return b"\x0a%c%b" % (len(fields), fields)
@@ -69,7 +69,7 @@ class Additions(BaseModel, frozen=True):
         return b"".join([base, *controls, *(_piece(letter, _NORMAL) for letter in self.letters)])
 
     def tasks(self) -> dict[str, dict[str, Any]]:
-        """For `task_specific_params` in config.json."""
+        """Return the tasks for `task_specific_params` in config.json."""
         controls = dict(zip(self.controls, self.tokens, strict=False))
         return {f"translation_en_to_{to}": {"prefix": text, "controls": controls} for to, text in self.prefixes.items()}
 

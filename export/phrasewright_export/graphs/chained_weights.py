@@ -12,7 +12,7 @@ _TINY = 1e-20
 
 
 def chained(matrix: Floats, is_rectified: bool) -> tuple[NDArray[np.uint8], Floats]:
-    """The blocks [panels, depth, 576], and a scale for each column. The matrix's rows fill whole blocks."""
+    """Return the blocks [panels, depth, 576], and a scale for each column. The matrix's rows fill whole blocks."""
     matrix = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % _COLUMNS)))
     columns = matrix.shape[1]
     by_chain = matrix.reshape(-1, 8, 2, 2, columns)  # block, step, chain, feature, column

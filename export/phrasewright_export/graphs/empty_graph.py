@@ -22,7 +22,7 @@ class EmptyEncoder(Style):
 
 
 def build_empty(g: Graph, calibration: Calibration, width: int) -> None:
-    """A sigmoid layer over the translation model's encoder states."""
+    """Build a sigmoid layer over the translation model's encoder states."""
     g.input("ids", np.int64, ["N", "L"])
     mask = g.input("mask", np.int64, ["N", "L"])
     states = g.input("states", np.float32, ["N", "L", width])

@@ -134,7 +134,7 @@ class Blocks:
         return self.best_columns(rough, size, count)
 
     def int8_product(self, name: str, x: str, matrix: Floats, *, rectify: bool = False) -> tuple[str, str]:
-        """The product, and the factor [rows, 1] that it still lacks.
+        """Return the product, and the factor [rows, 1] that it still lacks.
 
         Each row has its own scale, so that no row's result depends on the others in its batch.
         """

@@ -46,7 +46,10 @@ class NativeLayers(Layers):
     def attend_lists(
         self, name: str, x: str, block: Attention, operands: list[str | int], bias: Floats, mixes: Floats | None = None
     ) -> tuple[str, str]:
-        """The block's output and the mixed weights. `operands` are Attend's, from the queries to the positions."""
+        """Return the block's output and the mixed weights.
+
+        `operands` are Attend's, from the queries to the positions.
+        """
         mixes = bias[:0] if mixes is None else mixes
         context, mixed = self.graph.several(2, "Attend", *operands, bias, mixes, domain=NATIVE_DOMAIN)
         return self.block_output(name, x, self.linear(f"{name}.output", context, block.output), block.norm), mixed

@@ -55,7 +55,7 @@ def _from_state(layers: Layers, name: str, x: str, layer: Linear) -> str:
 
 
 def _low_rank_factors(checkpoint: Checkpoint, spread: Floats) -> tuple[Floats, Floats, Floats]:
-    """The two factors with the least error in logits, and each token's standard error.
+    """Return the two factors with the least error in logits, and each token's standard error.
 
     The states' second moment is proportional to spread @ spread.T. T5's final norm fixes its scale.
     """

@@ -27,7 +27,7 @@ class Caches(Protocol):
         """Take this step's entries [R, H, 1, D], which belong at each row's position."""
 
     def memory(self, layer: int) -> tuple[str, str]:
-        """The source's keys [S, H, D, L] and values [S, H, L, D]."""
+        """Return the source's keys [S, H, D, L] and values [S, H, L, D]."""
 
 
 def build_step(layers: Layers, caches: Caches, head_mixes: Floats, spread: Floats | None) -> str:

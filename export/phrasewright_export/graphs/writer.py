@@ -107,7 +107,10 @@ def write_bundle(
 
 
 def replace_empty_model(bundle: Bundle, model: EmptyEncoder) -> Bundle:
-    """In place. The graphs then differ, so the bundle gets a new fingerprint and new names."""
+    """Replace a bundle's empty model in place.
+
+    The graphs then differ, so the bundle gets a new fingerprint and new names.
+    """
     folder, models, prefix = bundle.folder, bundle.folder / "models", bundle.manifest.triton_prefix
     kept = {role: f"{prefix}-{role}" for role in ("encoder", "step")}
     if (planned := bundle.manifest.planned().triton_prefix) != prefix:

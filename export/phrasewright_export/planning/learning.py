@@ -125,7 +125,10 @@ def _fit(coder: Coder, reconstructor: Reconstructor, samples: list[tuple[list[in
 
 
 def _information(shares: Tensor) -> Tensor:
-    """The mutual information of sample and plan within a batch [B, N, K]. Codes that repeat each other add none."""
+    """Return the mutual information of sample and plan within a batch [B, N, K].
+
+    Codes that repeat each other add none.
+    """
     plans = shares[:, 0]
     for code in shares.unbind(dim=1)[1:]:
         plans = (plans[:, :, None] * code[:, None]).flatten(1)

@@ -53,7 +53,7 @@ def learned_phrases(pairs: Iterable[AlignedPair], limits: Limits, scratch: Path)
 
 
 def grouped(pairs: Iterable[tuple[str, str, float]], scratch: Path) -> Iterator[tuple[str, dict[str, float]]]:
-    """Each source with the summed weight of each of its targets. No text holds a tab or a line break."""
+    """Yield each source with the summed weight of each of its targets. No text holds a tab or a line break."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         paths = [Path(folder) / str(shard) for shard in range(_SHARDS)]
         with ExitStack() as stack:

@@ -36,7 +36,7 @@ _VALIDATION_PAIRS = 500
 
 
 def aligned_pairs(bundle: Bundle, corpus: Corpus, links: Sequence[Path]) -> Iterator[AlignedPair]:
-    """With the given links, or else with the bundle's own."""
+    """Return the pairs with the given links, or else with the bundle's own."""
     if links:
         yield from (from_word_links(*pair) for pair in linked_pairs(corpus, links))
         return

@@ -47,7 +47,7 @@ def sample_omissions(
 
 
 def frequency_log_loss(training: Sequence[Omissions], held_out: Sequence[Omissions]) -> float:
-    """Of the baseline that gives each word the share of its own occurrences that had no link."""
+    """Return the loss of a baseline that gives each word the share of its occurrences that had no link."""
     counts = Counter(word for sentence in training for word in sentence.words())
     overall = (sum(count for (_, unlinked), count in counts.items() if unlinked) + 1) / (counts.total() + 2)
     losses = [

@@ -128,7 +128,7 @@ def _batches(sentences: Sequence[Omissions]) -> Iterator[Sequence[Omissions]]:
 
 
 def _losses(model: EmptyModel, batch: Sequence[Omissions]) -> torch.Tensor:
-    """Each word's binary cross-entropy. As in the search, its probability is the mean of its tokens'."""
+    """Return each word's binary cross-entropy. As in the search, its probability is the mean of its tokens'."""
     ids = nn.utils.rnn.pad_sequence([torch.from_numpy(each.ids).long() for each in batch], batch_first=True)
     mask = torch.arange(ids.shape[1]) < torch.tensor([[len(each.ids)] for each in batch])
     sums = nn.functional.pad(torch.sigmoid(model(ids, mask)).double().cumsum(1), (1, 0)).flatten()

@@ -115,7 +115,7 @@ class Examples:
         return int(np.clip(round(self.sizes[indices, 1].sum() / tokens), 1, len(indices)))
 
     def batches(self, indices: Indices, tokens: int, seed: Sequence[int]) -> list[Indices]:
-        """One epoch, in batches of about `tokens` target tokens. Each holds pairs of similar lengths."""
+        """Return one epoch, in batches of about `tokens` target tokens. Each holds pairs of similar lengths."""
         generator = np.random.default_rng(seed)
         order = generator.permutation(indices)
         count = self.batch_count(indices, tokens)

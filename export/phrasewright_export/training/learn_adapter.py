@@ -108,7 +108,7 @@ def batch_loss(model: AdaptedT5, batch: Sequence[Lesson], common: Tensor, cut: i
     plain, leaks = plain_scores.exp(), []
 
     def under(plans: list[Plan]) -> tuple[Tensor, Tensor, Tensor]:
-        """The states, and at each position the target's log-probability and the agreement with the plain model."""
+        """Return the states, and by position the target's log-probability and the agreement with the plain model."""
         states = model.states(memory, source != 0, fed, plans)
         scores, leak = scores_and_leak(states[:, model.length + 1 :])
         leaks.append(((leak - plain_leak).relu() * is_word).sum())

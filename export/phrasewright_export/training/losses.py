@@ -45,7 +45,7 @@ def summed_loss(
 
 
 def _misplaced_attention(attention: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
-    """The cross-entropy between a token's links and the attention [B, T, L] at the step where it is fed in."""
+    """Return the cross-entropy between a token's links and the attention [B, T, L] at the step where it is fed in."""
     wanted = torch.zeros(attention.shape)
     for row, example in enumerate(examples):
         links = torch.from_numpy(example.links).long()

@@ -33,7 +33,10 @@ class Recipe(BaseModel, frozen=True):
         return min(self.steps, self.epochs * steps_an_epoch) if self.epochs else self.steps
 
     def rate(self, step: int, total: int) -> float:
-        """For a step counted from 1. A short run spends at most a fifth of itself warming up."""
+        """Return the learning rate for a step that is counted from 1.
+
+        A short run spends at most a fifth of itself warming up.
+        """
         warmup = max(min(self.warmup, total // 5), 1)
         if step <= warmup:
             return self.learning_rate * step / warmup

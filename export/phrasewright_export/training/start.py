@@ -112,7 +112,7 @@ def _name_languages(folder: Path, corpus: Corpus) -> None:
 
 
 def _learn_subwords(folder: Path, corpus: Corpus, recipe: Recipe) -> int:
-    """One SentencePiece model for both languages, numbered as Marian does. Returns the number of ids."""
+    """Learn one SentencePiece model for both languages, numbered as Marian does. Returns the number of ids."""
     log.info("Learning the subwords")
     texts = reservoir((side for pair in corpus if all(pair) for side in pair), _SUBWORD_SENTENCES, random.Random(0))
     if not texts:

@@ -109,7 +109,7 @@ class AndroidStrings(XmlDocument, Resource):
             entry.is_local = not has_text and not entry.children
 
     def _is_stored(self, element: Element) -> bool:
-        """Whether it is a value that the program stores or looks up."""
+        """Say whether it is a value that the program stores or looks up."""
         name, file = element.get("name", ""), self.purpose.path
         if is_never_translated(file):
             return True

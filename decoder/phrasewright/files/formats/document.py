@@ -24,7 +24,7 @@ _STATED_LIMIT = re.compile(
 
 @dataclass(frozen=True)
 class Purpose:
-    """What a file is opened for."""
+    """What a file is opened for: its languages, its place, and whether it is a source or a translation."""
 
     to: str
     source: str = "en"
@@ -161,17 +161,17 @@ class Document:
 
     @classmethod
     def recognizes(cls, head: bytes) -> bool:
-        """For a suffix that other kinds of file have too."""
+        """Say whether a file is of this format, where other kinds of file have the same suffix."""
         return True
 
     @classmethod
     def is_for_translation(cls, path: Path) -> bool:
-        """For a format that is also used for a project's configuration."""
+        """Say whether a file is a locale file, for a format that also serves for configuration."""
         return True
 
     @classmethod
     def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
-        """A source for translations whose keys are their sources. `own` is the target's, if it exists."""
+        """Return a source for translations whose keys are their sources. `own` is the target's, if it exists."""
         raise InputError(f"a file in the format {cls.name} needs a source of its own")
 
     @classmethod
@@ -184,7 +184,7 @@ class Document:
         return None
 
     def decoded(self) -> tuple[str, str]:
-        """The text, and its encoding."""
+        """Return the text, and its encoding."""
         return decode(self.data)
 
     def read(self) -> None:
@@ -196,7 +196,7 @@ class Document:
         raise NotImplementedError
 
     def label_for(self, label: str, to: str) -> str:
-        """What a file is to call its language. A translation that exists keeps its own name for it."""
+        """Return what a file is to call its language. A translation that exists keeps its own name for it."""
         if self.purpose.is_translation and base_language(label) == base_language(to):
             return label
         return relabelled(label, to)
@@ -206,11 +206,11 @@ class Document:
         raise NotImplementedError
 
     def revived(self, keys: Collection[str]) -> bytes:
-        """The file with those of its obsolete entries in use again."""
+        """Return the file with those of its obsolete entries in use again."""
         return self.data
 
     def retired(self, keys: Collection[str]) -> bytes:
-        """The file with those entries obsolete, as far as removing them would lose what people noted there."""
+        """Return the file with those entries obsolete, as far as removing them would lose what people noted there."""
         return self.data
 
     def fitted(self, text: str, source: Unit) -> str:
@@ -218,7 +218,7 @@ class Document:
         return text
 
     def refusal(self, unit: Unit) -> str:
-        """Why another file's unit cannot be added to this one, if it cannot."""
+        """Return why another file's unit cannot be added to this one, if it cannot."""
         return ""
 
     def encoded(self, text: str) -> bytes:
@@ -232,7 +232,7 @@ class Document:
         return InputError(f"line {self.line_at(position)}: {cause}")
 
     def indentation_at(self, position: int) -> str:
-        """The line break and the indentation before a position, or nothing if it does not begin a line."""
+        """Return the line break and the indentation before a position, or nothing if it does not begin a line."""
         start = self._line_starts[self.line_at(position) - 1]
         before = self.text[max(start, self.first) : position] if position - start < 200 else "-"
         return "" if before.strip() else self.newline + before

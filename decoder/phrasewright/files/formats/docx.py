@@ -96,7 +96,7 @@ class Docx(Document):
         return left_to_right(data) if is_right_to_left(self.purpose.source) else data
 
     def _relabelled(self, mark: re.Match[bytes]) -> bytes:
-        """Or Word would check the spelling in the source language."""
+        """Set the new language, or Word would check the spelling in the source language."""
         if base_language(mark[2].decode()) != base_language(self.purpose.source):
             return mark[0]
         to = self.purpose.to
@@ -135,7 +135,7 @@ def _text_parts(archive: zipfile.ZipFile) -> list[tuple[str, bytes]]:
 
 
 def _part(file: XmlFile, paragraphs: Sequence[Paragraph], outcomes: Sequence[Outcome]) -> bytes:
-    """From the last paragraph back, since a text box's come after the one that holds them."""
+    """Write a part from its last paragraph back, since a text box's come after the one that holds them."""
     edits: list[Edit] = []  # the outermost so far, last first
 
     def stretch(span: Span) -> str:

@@ -8,7 +8,7 @@ from phrasewright.files.formats.plural_forms import without_form
 
 
 def inseparable_keys(document: Document) -> dict[str, list[str]]:
-    """For each unit that has others with it, the keys of them all."""
+    """Return, for each unit that has others with it, the keys of them all."""
     plurals: dict[str, list[str]] = defaultdict(list)
     for unit in document.units:
         if unit.plural_form is not None:

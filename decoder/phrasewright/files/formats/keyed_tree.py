@@ -121,7 +121,7 @@ class KeyedTree(Resource):
             self.add_string(unit, leaf, value.span, value.encode, entry)
 
     def _plurals(self, value: Value, path: tuple[str, ...]) -> Iterator[tuple[str, list[tuple[str, Value]]]]:
-        """A map of forms, as in Rails, or keys that end in them, as in i18next."""
+        """Yield a map of forms, as in Rails, or keys that end in them, as in i18next."""
         strings = [item for item in value.items if item.text is not None and item.entry.name not in _BESIDE_FORMS]
         names = {item.entry.name for item in strings}
         if are_plural_forms(names) or self._is_plural_in_source(dotted(path), names, strings):

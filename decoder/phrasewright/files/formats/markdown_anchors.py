@@ -11,7 +11,7 @@ _LARGEST_FILE = 5_000_000
 
 
 def linked_fragments(text: str, folder: Path | None) -> set[str]:
-    """Those that a text links to, or any Markdown file in the folder."""
+    """Return those that a text links to, or any Markdown file in the folder."""
     return {unquote(fragment).lower() for fragment in _FRAGMENT.findall(text)} | (
         _in_folder(folder) if folder else set()
     )

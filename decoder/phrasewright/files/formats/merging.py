@@ -24,7 +24,7 @@ class _Piece(NamedTuple):
 
 
 def with_only(fresh: Document, keys: Collection[str]) -> bytes:
-    """The document without the entries of all other units."""
+    """Return the document without the entries of all other units."""
     assert fresh.root
     if not fresh.root.children:
         return fresh.data  # a list at the top has no entries to leave out
@@ -65,7 +65,7 @@ def merged(existing: Document, fresh: Document, added: Collection[str], removed:
 
 
 def _gaps(document: Document, parent: Entry) -> Iterator[str]:
-    """What stands before each child, without the separator."""
+    """Yield what stands before each child, without the separator."""
     position = parent.inner_start
     for index, child in enumerate(parent.children or ()):
         gap = document.text[position : child.start]
@@ -86,7 +86,10 @@ def _begins_a_line(gap: str) -> bool:
 def _rewritten(
     document: Document, parent: Entry, texts: dict[_Name, str | None], additions: dict[_Name | None, list[_Piece]]
 ) -> str:
-    """A container with new texts for its children. None removes one. Additions are by the child that they follow."""
+    """Return a container with new texts for its children.
+
+    None removes one. Additions are by the child that they follow.
+    """
     assert parent.children
     gaps = list(_gaps(document, parent))
     heading = _heading(gaps[0])
@@ -178,7 +181,7 @@ class _Merge:
         return None
 
     def _additions(self, old: Entry, fresh: Entry) -> dict[_Name | None, list[_Piece]]:
-        """By the entry that they follow in the source."""
+        """Return the new entries, by the entry that they follow in the source."""
         assert old.children
         present = old.named_children()
         sibling = old.children[0]

@@ -36,7 +36,7 @@ def are_plural_forms(names: Iterable[str]) -> bool:
 
 
 def plural_segments(given: Mapping[str, Segment], language: str, is_ordinal: bool = False) -> dict[str, Segment]:
-    """The source's forms, and those that only the target has. Only a form for 1 alone is from the singular."""
+    """Return the source's forms, and those that only the target has. Only a form for 1 alone is from the singular."""
     singular, plural, needed = given.get("one", given["other"]), given["other"], categories(language, is_ordinal)
     segments = {}
     for name in (name for name in CATEGORIES if name in given or name in needed):

@@ -33,7 +33,7 @@ class Po(Document):
 
     @classmethod
     def source_from(cls, own: bytes | None, catalogues: Sequence[bytes]) -> bytes:
-        """A template with the messages that the extractor last merged into a catalogue."""
+        """Return a template with the messages that the extractor last merged into a catalogue."""
         text, encoding = decode(own if own and own.strip() else max(catalogues, key=len), _CHARSET)
         entries = [_TEMPLATE_HEADER]
         for entry in PoReader(text, encoding).entries():

@@ -123,7 +123,7 @@ class PoReader:
 
 
 def obsolete_entries(text: str, encoding: str) -> Iterator[tuple[Span, str, PoEntry]]:
-    """Each entry that stands behind `#~`, with its text without those marks."""
+    """Yield each entry that stands behind `#~`, with its text without those marks."""
     for block in _OBSOLETE.finditer(text):
         live = re.sub(r"(?m)^#~ ?", "", re.sub(r"(?m)^#~\|", "#|", block[0]))
         try:

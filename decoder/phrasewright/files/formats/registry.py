@@ -77,18 +77,18 @@ _STRUCTURED = frozenset(
 
 
 def format_of(path: Path, head: bytes | None = None) -> type[Document] | None:
-    """With no `head`, by the suffix alone."""
+    """Return a file's format. With no `head`, the suffix alone decides."""
     fitting = (each for each in _ALL if path.suffix.lower() in each.suffixes)
     return next((each for each in fitting if head is None or each.recognizes(head[:HEAD_BYTES])), None)
 
 
 def is_structured(path: Path) -> bool:
-    """Whether it may be a locale file, in a format that we read or in another."""
+    """Say whether it may be a locale file, in a format that we read or in another."""
     return path.suffix.lower() in _STRUCTURED or path.suffix.lower() in SUFFIXES
 
 
 def refuse_if_structured(path: Path) -> None:
-    """For a file that no format reads."""
+    """Refuse a file that no format reads, if reading it as lines would destroy it."""
     suffix, advice = path.suffix.lower(), "--format names another type, and --markup reads one segment a line"
     if known := format_of(path):
         raise InputError(f"this kind of {suffix} file is not supported, only the format {known.name}; {advice}")

@@ -86,7 +86,10 @@ class Resource(Document):
             entry.keys.append(unit.key)
 
     def add_string(self, unit: Unit, leaf: Leaf, value: Span, encode: Encode, entry: Entry) -> None:
-        """As text, or as a value of the program. The target may have another, such as its own decimal mark."""
+        """Add a string as text, or as a value of the program.
+
+        The target may have another, such as its own decimal mark.
+        """
         own = value_of(leaf, self.purpose.source, self.purpose.to) if leaf.text.strip() else leaf.text
         if own is None:
             self.add(unit, value, encode, entry)
@@ -102,7 +105,7 @@ class Resource(Document):
             self.fixed_edits.append((*value, encode(own)))
 
     def add_plural(self, key: str, forms: Mapping[str, Form], separator: str = "", is_ordinal: bool = False) -> None:
-        """A unit for each form that the source has or the target needs. `separator` goes between two entries."""
+        """Add a unit for each form that the source has or the target needs. `separator` goes between two entries."""
         self._has_plurals = True
         given = {name: form.unit.segment for name, form in forms.items() if form.unit.segment.text.strip()}
         other = forms.get("other")

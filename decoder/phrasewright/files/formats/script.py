@@ -78,7 +78,7 @@ class ScriptModule(CodeFile):
         return None
 
     def _object_in(self, node: Node, declared: dict[str, Node]) -> Node | None:
-        """Through `as const`, a name, or a call such as `Object.freeze({...})`."""
+        """Find the object, also through `as const`, a name, or a call such as `Object.freeze({...})`."""
         unused = dict(declared)
         while node.type != "object":
             arguments = node.child_by_field_name("arguments")

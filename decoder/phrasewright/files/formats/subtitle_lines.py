@@ -58,7 +58,7 @@ def _width(piece: str) -> int:
 
 
 def _places_to_break(pieces: Sequence[str], widths: Sequence[int]) -> dict[int, tuple[int, int]]:
-    """By the piece that would begin a line: the width before it, and how bad a place it is."""
+    """Return, by the piece that would begin a line, the width before it and how bad a place to break it is."""
     visible = [index for index, width in enumerate(widths) if width]
     places = {}
     before = 0

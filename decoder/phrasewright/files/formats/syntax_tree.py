@@ -41,11 +41,11 @@ class CodeFile(KeyedTree):
         raise NotImplementedError
 
     def exported(self, program: Node) -> Node:
-        """The container that holds the strings."""
+        """Return the container that holds the strings."""
         raise NotImplementedError
 
     def opening_of(self, node: Node) -> Node | None:
-        """The bracket that begins a container, or None for anything else."""
+        """Return the bracket that begins a container, or None for anything else."""
         raise NotImplementedError
 
     def key_and_value(self, member: Node) -> tuple[Node | None, Node]:

@@ -24,14 +24,14 @@ def is_translated(element: Element, inherited: bool) -> bool:
 
 
 def is_locked(element: Element) -> bool:
-    """By Trados, memoQ or Phrase, each with an attribute in its own namespace."""
+    """Say whether Trados, memoQ or Phrase has locked it, each with an attribute in its own namespace."""
     return any(
         name.rpartition("}")[2] == "locked" and value in ("true", "locked", "1") for name, value in element.items()
     )
 
 
 def confidence_attributes(outcomes: Sequence[Outcome]) -> dict[str, str]:
-    """The lowest of a unit's segments."""
+    """Return attributes for the lowest confidence of a unit's segments."""
     found = (each.translation.confidence for each in outcomes if isinstance(each, Target) and each.translation)
     lowest = min((confidence for confidence in found if confidence is not None), default=None)
     return {} if lowest is None else {"xmlns:pw": "urn:phrasewright:xliff:1", "pw:confidence": f"{lowest:.2f}"}
@@ -85,7 +85,9 @@ class Xliff(XmlDocument):
     def walk(
         self, element: Element, name: str, parent: Entry, translated: bool = True, preserved: bool = False
     ) -> Iterator[tuple[Element, Entry, bool, bool]]:
-        """The units of that name, each with whether it is to be translated and whether its spaces are significant."""
+        """Yield the units of that name, each with whether it is to be translated and whether its spaces are
+        significant.
+        """
         translated, preserved = is_translated(element, translated), self.preserves(element, preserved)
         kind = element.tag.removeprefix(self._namespace)
         label = next(filter(None, map(element.get, ("original", "id", "resname", "name"))), "")
@@ -102,7 +104,7 @@ class Xliff(XmlDocument):
         return element.get(f"{XML}space", "preserve" if inherited else "") == "preserve"
 
     def read_content(self, element: Element, preserved: bool, states: dict[object, bool]) -> tuple[Segment, bool]:
-        """Its segment, and whether anything in it is to be translated.
+        """Return its segment, and whether anything in it is to be translated.
 
         `states` says whether text is translated, for the unit and then for each marker that is still open.
         """

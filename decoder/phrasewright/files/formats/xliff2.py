@@ -99,7 +99,10 @@ class Xliff2(Xliff):
                 yield self.file.retagged(target, attributes)
 
     def _match(self, unit: Element, source: Element, reference: str, translation: Translation) -> str:
-        """A candidate of the Translation Candidates module. Its codes need their own copy of the original data."""
+        """Return a candidate of the Translation Candidates module.
+
+        Its codes need their own copy of the original data.
+        """
         data, content = self.child(unit, "originalData"), ""
         if data is not None and "dataRef" in translation.text:
             content = self.text[self.file.places[data].start : self.file.places[data].end]

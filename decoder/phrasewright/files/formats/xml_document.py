@@ -42,7 +42,7 @@ class XmlDocument(Document):
         return self.line_at(self.file.places[element].start)
 
     def with_comments(self, parent: Element) -> Iterator[tuple[Element, str]]:
-        """Each child with the comment right before it."""
+        """Yield each child with the comment right before it."""
         position = self.file.places[parent].inner_start
         for child in parent:
             between = self.text[position : self.file.places[child].start]
@@ -54,5 +54,5 @@ class XmlDocument(Document):
         return self.file.places[element].inner_start, self.file.places[element].inner_end
 
     def escaped(self, text: str) -> str:
-        """As an element's content."""
+        """Escape a text as an element's content."""
         return escape(text, {"\r": "&#13;"}).replace("\n", self.newline)

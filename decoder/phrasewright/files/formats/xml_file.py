@@ -79,7 +79,7 @@ class XmlFile:
         return self.text[place.start : place.inner_start]
 
     def retagged(self, element: Element, changes: Mapping[str, str | None]) -> tuple[int, int, str]:
-        """The edit that sets attributes, or with None removes them."""
+        """Return the edit that sets attributes, or with None removes them."""
         place = self.places[element]
         return place.start, place.inner_start, with_attributes(self.start_tag(element), changes)
 
@@ -102,7 +102,7 @@ def with_attributes(tag: str, changes: Mapping[str, str | None]) -> str:
 
 
 def element_text(start_tag: str, content: str) -> str:
-    """A whole element, also from the tag of an empty one."""
+    """Return a whole element, also from the tag of an empty one."""
     name = re.split(r"[\s/>]", start_tag[1:], maxsplit=1)[0]
     opening = start_tag[:-2].rstrip() + ">" if start_tag.endswith("/>") else start_tag
     return f"{opening}{content}</{name}>"

@@ -21,7 +21,7 @@ _COMMENTS = re.compile(r"(?:[ \t]*+#[^\r\n]*+(?:\r\n?|\n))++[ \t]*+\Z")
 
 
 def read_yaml(text: str, start: int = 0, end: int | None = None) -> list[Value]:
-    """The documents between two positions."""
+    """Return the documents between two positions."""
     starts = [start, *(match.end() for match in _LINE_BREAK.finditer(text, start, end or len(text)))]
 
     def place(mark: Any) -> int:
@@ -124,13 +124,13 @@ class _Builder:
 
 
 def _is_string(plain: str) -> bool:
-    """Not a boolean, a number, a date or one of Ruby's symbols."""
+    """Say whether it is a string, and not a boolean, a number, a date or one of Ruby's symbols."""
     tag = _RESOLVER.resolve(yaml.ScalarNode, plain, (True, False))  # type: ignore[no-untyped-call]
     return bool(tag.endswith(":str")) and not re.fullmatch(r":\S+", plain)
 
 
 def _written(old: str, old_value: str, is_in_flow: bool, text: str) -> str:
-    """In the old value's style if that reads back as the text, and otherwise in double quotes."""
+    """Write a text in the old value's style if that reads back alike, and otherwise in double quotes."""
     if old.capitalize() in _LABELS:
         return _quoted(text)
     candidate, after = text, ""

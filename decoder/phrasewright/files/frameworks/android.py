@@ -41,7 +41,7 @@ class Android(Framework):
 
 
 def is_stored_array(name: str, items: Sequence[str], file: Path) -> bool:
-    """Whether the program reads its items, as it does a list preference's values."""
+    """Say whether the program reads its items, as it does a list preference's values."""
     if name in _stored_by_preferences(file.absolute().parent.parent):
         return True
     if any(" " in item.strip() for item in items):

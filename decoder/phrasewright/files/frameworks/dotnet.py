@@ -38,7 +38,10 @@ class DotNet(Framework):
 
 
 def is_designers(name: str, text: str, is_in_a_form: bool) -> bool:
-    """Whether an entry is a property that holds no text. Elsewhere than in a form, `Errors.InvalidFormat` is a key."""
+    """Say whether an entry is a property that holds no text.
+
+    Elsewhere than in a form, `Errors.InvalidFormat` is a key.
+    """
     if name.startswith(">>"):
         return True
     if not _PROPERTY.search(name):

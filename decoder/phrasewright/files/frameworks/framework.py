@@ -28,7 +28,7 @@ class Framework:
     unnamed_sources: ClassVar[Mapping[str, str]] = {}
 
     def layouts(self, names: Sequence[str]) -> Iterator[Layout]:
-        """Those that the names of locale files alone do not show. `names` are all of the project's files."""
+        """Return those that the names of locale files alone do not show. `names` are all of the project's files."""
         return iter(())
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
@@ -52,7 +52,7 @@ class Framework:
         return False
 
     def value_of(self, leaf: Leaf, source: str, to: str) -> str | None:
-        """What the target has for a value of the program. None for text."""
+        """Return what the target has for a value of the program. None for text."""
         return None
 
     def is_never_translated(self, file: Path) -> bool:
@@ -63,5 +63,5 @@ class Framework:
         return []
 
     def lacks_fallback(self, file: Path, format_name: str, syntax: str) -> bool:
-        """Whether this is its file, and a string that de-AT lacks is not taken from de."""
+        """Say whether this is its file, and a string that de-AT lacks is not taken from de."""
         return False

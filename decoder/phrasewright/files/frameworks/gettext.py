@@ -44,7 +44,7 @@ def _nearness(first: str, second: str) -> int:
 
 
 def _template_of(pattern: str, templates: Sequence[str], patterns: Sequence[str]) -> str | None:
-    """The nearest with the catalogues' domain as its name. Another module's template is not taken."""
+    """Return the nearest with the catalogues' domain as its name. Another module's template is not taken."""
     domain = PurePosixPath(pattern).stem.replace(SLOT, "").strip("-_.")
     fitting = [each for each in templates if not domain or PurePosixPath(each).stem == domain]
     if len(templates) == len(patterns) == 1:

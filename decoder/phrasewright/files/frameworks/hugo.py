@@ -76,7 +76,8 @@ def _new_item(items: list[re.Match[str]], is_toml: bool, name: str) -> str:
     last = items[-1]
     head, *lines = last[0].splitlines()
     known = "\n".join(item[0] for item in items)
-    settings = {"label" if re.search(r"(?m)^\s*label\b", known) else "languageName": f'"{own_name(name)}"'}
+    # Hugo warns of the older key, so only a site that has it already gets it.
+    settings = {"languageName" if re.search(r"(?m)^\s*languageName\b", known) else "label": f'"{own_name(name)}"'}
     settings["weight"] = str(max(map(int, re.findall(r"(?m)^\s*weight\s*[:=]\s*(\d+)", known)), default=0) + 1)
     if is_right_to_left(name):
         settings["direction" if "label" in settings else "languageDirection"] = '"rtl"'

@@ -11,7 +11,7 @@ from phrasewright.language.locale_names import code_of
 
 
 def pages_beside_their_sources(project: ProjectFiles, folder: str) -> Iterator[Layout]:
-    """As in a.md and a.de.md. The source may name its language too."""
+    """Yield the layouts of pages that lie together, as a.md and a.de.md do. The source may name its language too."""
     own = f".{project.source}.md"
     pages = [name for name in project.names if name.startswith(folder) and name.endswith(".md")]
     has_named_sources = any(name.endswith(own) for name in pages)

@@ -126,7 +126,7 @@ def _tidy(pair: Pair) -> Pair:
 
 
 def _suffix(path: Path) -> str:
-    """The last extension before any `.gz`, without a region."""
+    """Return the last extension before any `.gz`, without a region."""
     return base_language(path.name.lower().removesuffix(".gz").rpartition(".")[2])
 
 

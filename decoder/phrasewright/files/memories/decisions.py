@@ -53,7 +53,7 @@ class _File(BaseModel):
 
 
 def holds_decisions(path: Path) -> bool:
-    """By its content, since a browser renames a second download."""
+    """Tell a review file by its content, since a browser renames a second download."""
     if path.suffix.lower() != ".json" or not path.is_file():
         return False
     with path.open("rb") as file:

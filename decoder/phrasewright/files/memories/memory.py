@@ -62,7 +62,7 @@ class _Known(NamedTuple):
 
 
 def _dissect(text: str, markup: Markup) -> tuple[list[str], list[_Inline]]:
-    """The stretches of plain text, and the code between each two."""
+    """Return the stretches of plain text, and the code between each two."""
     if markup == "text" or "<" not in text:
         return [text if markup == "text" else unescape(text)], []
     stretches, codes, unclosed, position = [""], list[_Inline](), list[str](), 0
@@ -113,7 +113,7 @@ def _key(unit: Unit, stretches: list[str], codes: list[_Inline]) -> str:
 
 
 def _order_of(placed: list[_Inline], codes: list[_Inline]) -> list[int]:
-    """Which of the source's codes each of the translation's is."""
+    """Return which of the source's codes each of the translation's is."""
     unused: dict[str, list[int]] = defaultdict(list)
     for index, code in reversed(list(enumerate(codes))):
         unused[code.identity].append(index)
@@ -164,7 +164,7 @@ class Memory:
         return None
 
     def similar(self, unit: Unit) -> Example | None:
-        """The most similar source and its translation, in the unit's markup and without their codes."""
+        """Return the most similar source and its translation, in the unit's markup and without their codes."""
         nearest = self._nearest(_plain(unit))
         if not nearest or nearest[0].similarity < _LEAST_SIMILARITY:
             return None

@@ -63,7 +63,7 @@ def read_tmx_units(file: BinaryIO, source: str, target: str, seen: set[str] | No
 
 
 def content_of(segment: Element) -> str:
-    """With its inline codes, as XML."""
+    """Return an element's content with its inline codes, as XML."""
     for each in segment.iter():
         each.tag = local_name(each)
     return html.escape(segment.text or "", quote=False) + "".join(tostring(child, "unicode") for child in segment)

@@ -79,7 +79,10 @@ def _named_languages(path: Path) -> set[str]:
 
 
 def translations_in(files: Sequence[Path], source: str, to: str, must_be_named: bool = False) -> Iterator[Translated]:
-    """One bilingual file's, or those of a source and its translation. Another language's give none."""
+    """Return the translations of one bilingual file, or of a source and its translation.
+
+    Another language's give none.
+    """
     if holds_decisions(files[0]):
         decisions = (each for each in read_decisions(files[0]) if base_language(each.language) == base_language(to))
         yield from (Translated(each.unit(), split_formality(each.language)[0], _NEWEST) for each in decisions)
@@ -120,7 +123,7 @@ def _language_of(path: Path, declared: set[str], units: Sequence[Unit], to: str,
 
 
 def paired(source: Document, target: Document) -> list[Unit]:
-    """By key, or in a format with none, by position."""
+    """Pair the strings by key, or by position in a format that has no keys."""
     if source.root:
         texts = {unit.key: unit.segment.text for unit in target.units}
         for unit in source.units:
@@ -135,7 +138,7 @@ def paired(source: Document, target: Document) -> list[Unit]:
 
 
 def read_memories(paths: Sequence[Path], source: str, targets: Sequence[str]) -> dict[str, Memory]:
-    """One for each target language. A folder gives its bilingual files; other files come in pairs."""
+    """Return a memory for each target language. A folder gives its bilingual files; other files come in pairs."""
     memories, remaining = {to: Memory() for to in targets}, iter(paths)
     for path in remaining:
         try:

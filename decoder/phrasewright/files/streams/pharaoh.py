@@ -22,13 +22,13 @@ def parse_links(line: str) -> Links:
 
 
 def parse_gold_links(line: str) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
-    """The sure links, and those marked as only possible: `0p2` or `0?2`."""
+    """Return the sure links, and those marked as only possible: `0p2` or `0?2`."""
     sure = set(parse_links(" ".join(text for text in line.split() if "-" in text)))
     return sure, set(parse_links(re.sub(r"(?<=\d)[pP?](?=\d)", "-", line))) - sure
 
 
 def linked_pairs(corpus: Corpus, paths: Sequence[Path]) -> Iterator[tuple[list[str], list[str], Links]]:
-    """Each pair's words and links. The files hold one line for each pair, in the corpus's order."""
+    """Yield each pair's words and links. The files hold one line for each pair, in the corpus's order."""
     pairs, lines = sum(1 for _ in corpus), sum(1 for path in paths for _ in text_lines(path))
     if pairs != lines:
         raise InputError(f"the corpus has {pairs} pairs, but {', '.join(map(str, paths))} has {lines} lines")

@@ -71,7 +71,7 @@ def _parts(path: Path, columns: Columns) -> dict[str, list[Row]]:
 
 
 def glossary_files(path: Path) -> list[Path]:
-    """The path itself, or a folder's glossaries. Hidden files and a spreadsheet's lock files are none."""
+    """Return the path itself, or a folder's glossaries. Hidden files and a spreadsheet's lock files are none."""
     if not path.is_dir():
         return [path]
     files = [

@@ -83,7 +83,9 @@ class Columns:
         return next(((index, roles) for index, roles in headers if "source" in roles and "target" in roles), None)
 
     def _roles(self, cells: list[str]) -> list[str]:
-        """For each cell: source, target, exact, forbidden, status, "language" for any other one, or nothing."""
+        """Return the role of each cell: source, target, exact, forbidden, status, "language" for any other one, or
+        nothing.
+        """
         languages = [_language(cell) for cell in cells]
         named = list(filter(None, languages))
         source = closest_variant(self.source, named)
@@ -116,7 +118,10 @@ def is_not_to_be_used(status: str) -> bool:
 
 
 def _language(cell: str) -> str:
-    """As in "de-DE", "German (Germany)" or "Target (de)". Columns named ID and No are not Indonesian and Norwegian."""
+    """Return the language that a header names, as in "de-DE", "German (Germany)" or "Target (de)".
+
+    Columns named ID and No are not Indonesian and Norwegian.
+    """
     name = _DECORATION.sub("", cell).strip()
     return "" if cell in ("ID", "Id", "No") else language_named(name[1:-1] if name.startswith("(") else name)
 

@@ -41,7 +41,7 @@ def workbook_rows(data: bytes) -> Iterator[tuple[str, list[Row]]]:
 
 
 def tbx_rows(data: bytes, source: str, to: str | None) -> list[Row]:
-    """Each source term with each target term of its concept. A preferred target goes before an admitted one."""
+    """Return each source term with each target term of its concept. A preferred target goes before an admitted one."""
     file = XmlFile(data)
     entries = [each for each in file.root.iter() if local_name(each) in ("termEntry", "conceptEntry")]
     languages = sorted({section.get(_XML_LANG, "") for entry in entries for section in entry} - {""})

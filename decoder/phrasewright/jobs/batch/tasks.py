@@ -117,7 +117,7 @@ class Layout:
         )
 
     def has_tasks(self) -> bool:
-        """In any shard."""
+        """Say whether any shard has a task."""
         return any(isinstance(task, Task) or task.is_error for task in self.tasks())
 
     def _output(self, source: Path, to: str) -> Path:
@@ -125,6 +125,6 @@ class Layout:
         return Path(to if len(self.languages) > 1 and "{lang}" not in self.template else "", source.parent, name)
 
     def is_input(self, output: Path) -> bool:
-        """Also through a link, or because the input folder lies in the output folder."""
+        """Say whether it is an input, also through a link or because the input folder lies in the output folder."""
         path, inputs, outputs = map(real, (self.outputs / output, self.inputs, self.outputs))
         return path.is_relative_to(inputs) and not (outputs.is_relative_to(inputs) and path.is_relative_to(outputs))

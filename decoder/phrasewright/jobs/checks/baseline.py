@@ -48,7 +48,7 @@ def read_baseline(path: Path) -> list[Identity]:
 
 
 def write_baseline(path: Path, identities: Iterable[Identity]) -> None:
-    """One a line, and sorted, so that its diffs can be read."""
+    """Write one finding on each line, and sort them, so that the file's diffs can be read."""
     lines = ",\n".join(json.dumps(each, ensure_ascii=False) for each in sorted(identities))
     text = f'{{"phrasewright_baseline": {FORMAT_VERSION}, "findings": [\n{lines}\n]}}\n'
     with open_output(path) as file:

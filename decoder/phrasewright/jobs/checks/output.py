@@ -1,5 +1,6 @@
 """Findings as a summary, as JSON Lines and as SARIF."""
 
+import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,10 @@ _EXAMPLES_IN_ALL = 60  # unless there are more groups than that
 
 
 def summary(findings: Sequence[Finding], shows_all: bool, known: int) -> Iterator[str]:
-    """By language and kind, errors first. `known` were left out, since the baseline has them."""
+    """Yield the findings by language and kind, with errors first.
+
+    `known` were left out, since the baseline has them.
+    """
     groups = defaultdict(list)
     for finding in findings:
         # Doubts about the meaning are ranked across the languages.
@@ -57,7 +61,15 @@ def sarif(findings: Sequence[Finding], folder: str) -> bytes:
     kinds = sorted({finding.kind for finding in findings})
     rules = [{"id": kind, "shortDescription": {"text": KINDS.get(kind, kind)}} for kind in kinds]
     driver = {"name": "Phrasewright", "version": version("phrasewright"), "rules": rules}
-    run = {"tool": {"driver": driver}, "results": [_result(finding, folder) for finding in findings]}
+    seen: Counter[str] = Counter()
+    results = []
+    for finding in findings:
+        name = hashlib.sha256(json.dumps(identity(finding)).encode()).hexdigest()[:16]
+        seen[name] += 1
+        # GitHub reads no other fingerprint. This one has no line in it, so an alert survives a move.
+        fingerprints = {"primaryLocationLineHash": f"{name}:{seen[name]}"}
+        results.append(_result(finding, folder) | {"partialFingerprints": fingerprints})
+    run = {"tool": {"driver": driver}, "results": results}
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=1).encode()
 
@@ -78,5 +90,4 @@ def _result(finding: Finding, folder: str) -> dict[str, Any]:
         "level": finding.severity,
         "message": {"text": text},
         "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"phrasewright/v1": json.dumps(identity(finding))},
     }

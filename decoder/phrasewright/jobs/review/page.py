@@ -64,7 +64,7 @@ class _Item(NamedTuple):
 
 
 def page_parts(script: str) -> dict[str, str]:
-    """What a page needs around its rows. The policy lets it load nothing, and run only this script."""
+    """Return what a page needs around its rows. The policy lets it load nothing, and run only this script."""
     script = _FILES.joinpath("links.js").read_text("utf-8") + script
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return {
@@ -236,7 +236,7 @@ def _kind(item: _Item, has_reasons: bool) -> str:
 
 
 def _variables(unit: Unit) -> list[str]:
-    """Those that a correction must have. A plural form for a few numbers may spell its count out."""
+    """Return the variables that a correction must have. A plural form for a few numbers may spell its count out."""
     signature = analysis_of(unit).signature
     names = [name for kind, name in signature if kind == "variable" and name in unit.segment.text and name != "#"]
     if unit.plural_form is not None and not unit.needs_count:

@@ -82,7 +82,7 @@ class Project:
         return sorted(languages, key=lambda to: any(parent in languages for parent in parents_of(to)))
 
     def inputs(self) -> list[Path | str | None]:
-        """The files that no other output may replace."""
+        """Return the files that no other output may replace."""
         files = [path for each in self._all_pairings for path in (each.source, each.target)]
         return [*files, CONFIG_NAME, LOCK_NAME, self.config.glossary, *self.config.memory]
 

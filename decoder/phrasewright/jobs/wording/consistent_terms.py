@@ -16,7 +16,7 @@ _STEM = 0.8  # of a word, which its forms and compounds have too
 
 
 def consistent_terms(pairs: Iterable[tuple[str, str]], source: str, to: str, least: int) -> dict[str, tuple[str, int]]:
-    """Each term with its translation, and the number of strings that have both."""
+    """Return each term with its translation, and the number of strings that have both."""
     usable = [
         tuple(re.sub(r"[&~]|\S*[/_@]\S*", _nothing_or_a_break, blank_codes(side, "|")) for side in pair)
         for pair in dict.fromkeys(pairs)

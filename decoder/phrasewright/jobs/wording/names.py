@@ -17,7 +17,7 @@ _LEAST_KEPT = 3  # translations that show that a name is left alone
 
 
 def marked_names(document: Document, copied: Iterable[str] = ()) -> set[str]:
-    """The application's own, and those that the file marks as not to be translated."""
+    """Return the application's own, and those that the file marks as not to be translated."""
     language = document.purpose.source
     keyed = [*document.untranslated.items(), *((unit.key, unit.segment.text) for unit in document.units)]
     own = {text for key, text in keyed if len(text) < 50 and _OWN_NAME_KEY.search(key) and _NAME.fullmatch(text)}

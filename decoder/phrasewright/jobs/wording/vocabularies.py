@@ -93,7 +93,7 @@ def known_translation(units: Sequence[Unit], index: int, source: str, to: str) -
 
 
 def _fitting(unit: Unit, near: Sequence[Unit], source: str) -> Iterator[tuple[int, _Vocabulary]]:
-    """Each with how many other members stand near."""
+    """Return each fitting entry, with the number of other members that stand near."""
     text = _bare(unit)
     for vocabulary in _vocabularies(source):
         if text not in vocabulary.codes:
@@ -106,7 +106,7 @@ def _fitting(unit: Unit, near: Sequence[Unit], source: str) -> Iterator[tuple[in
 
 
 def _initial(units: Sequence[Unit], index: int, source: str, target: Locale) -> str | None:
-    """One of a whole row, as in S M T W T F S."""
+    """Translate an initial that is one of a whole row, as in S M T W T F S."""
     own = cldr_locale(source)
     first = max(index - 11, 0)
     row = "".join(each.segment.text if len(each.segment.text) == 1 else " " for each in units[first : index + 12])

@@ -10,7 +10,7 @@ from phrasewright.quality.checks.negation import negations
 from phrasewright.quality.finding import Context, Evidence, kind
 
 
-@kind("changed variables", "its variables changed")
+@kind("changed variables", "the variables of its source have changed")
 def in_variables(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     # In a page, a tag too many or too few does no harm.
     is_a_page = source.markup == "html" or source.syntax.name == "markdown"
@@ -26,14 +26,14 @@ def in_variables(source: Analysis, text: Analysis, context: Context) -> Iterator
         yield Evidence()
 
 
-@kind("changed links", "its links changed")
+@kind("changed links", "the links of its source have changed")
 def in_links(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     if context.earlier_source:
         gone = {link.text for link in context.earlier_source.links} - {link.text for link in source.links}
         yield from (Evidence(added=[link.text], target=link.span) for link in text.links if link.text in gone)
 
 
-@kind("changed numbers", "its numbers changed")
+@kind("changed numbers", "the numbers of its source have changed")
 def in_numbers(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     if context.earlier_source is None:
         return
@@ -48,7 +48,7 @@ def in_numbers(source: Analysis, text: Analysis, context: Context) -> Iterator[E
         yield Evidence()
 
 
-@kind("changed negation", "its negation changed")
+@kind("changed negation", "its source has gained or lost a negation")
 def in_negation(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     if not _has_changed_its_negation(source, context):
         return
@@ -59,7 +59,7 @@ def in_negation(source: Analysis, text: Analysis, context: Context) -> Iterator[
         yield from [Evidence()] if is_said != bool(negations(text, context.language)) else ()
 
 
-@kind("unread negation", "its negation changed, and we cannot tell whether the edit follows that")
+@kind("unread negation", "its source has gained or lost a negation, and we cannot tell whether the edit follows that")
 def in_negation_unread(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     if context.is_edited and not rules_of(context.language).negation and _has_changed_its_negation(source, context):
         yield Evidence()

@@ -28,7 +28,7 @@ _GAP = re.compile(rf"{_SENTENCE_END.pattern}|[,;:)]\s+|\s+")
 
 
 def branches_of(draft: str, markup: Markup, syntax: Syntax, language: str) -> list[str]:
-    """One for each of the target's forms. Of the syntax, only its variables are left."""
+    """Return a branch for each of the target's forms. Of the syntax, only its variables are left."""
     draft = _MARKER.sub("", draft)
     try:
         message = Message(Segment(draft, markup), syntax, language)
@@ -117,7 +117,7 @@ def _with_renamed_variables(draft: str, markers: Sequence[str], syntax: Syntax) 
 
 
 def _divided(draft: str, sizes: Sequence[int]) -> list[str]:
-    """Into as many parts as the source has sentences, at best where its own end."""
+    """Divide it into as many parts as the source has sentences, at best where its own end."""
     cuts = [found.end() for found in _SENTENCE_END.finditer(draft) if found.end() < len(draft)]
     if len(cuts) != len(sizes) - 1:
         ends = set(cuts)

@@ -24,7 +24,7 @@ def _tokens(text: str) -> list[Span]:
 
 
 def _counterparts(written: str, draft: str) -> dict[Span, Span]:
-    """For each token that the two share, in order."""
+    """Return a pair of places for each token that the two share, in order."""
     ours, theirs = _tokens(written), _tokens(draft)
     keys = [
         [anyascii(text[start:end]).lower() for start, end in spans]
@@ -35,7 +35,7 @@ def _counterparts(written: str, draft: str) -> dict[Span, Span]:
 
 
 def as_drafted(followed: Translation, draft: str) -> Translation:
-    """The draft itself, with the links of the words that the search wrote too."""
+    """Return the draft itself, with the links of the words that the search wrote too."""
     counterparts = _counterparts(followed.text, draft)
     spans = list(counterparts)
     links = []

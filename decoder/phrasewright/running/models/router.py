@@ -25,7 +25,7 @@ class Models(Protocol):
         """By name. Empty if it is known that none has the pair."""
 
     def lack(self, source: str | None, target: str) -> PhrasewrightError:
-        """What to tell a user for whose pair there is no model."""
+        """Return what to tell a user for whose pair there is no model."""
 
 
 class Stop(NamedTuple):
@@ -37,7 +37,10 @@ class Stop(NamedTuple):
 
 
 def find_route(models: Models, request: Request, via: str | None = None) -> list[Stop]:
-    """One stop, or two. `via` names the model into English. A request that the models cannot serve is refused."""
+    """Return one stop, or two for a way through English.
+
+    `via` names the model into English. A request that the models cannot serve is refused.
+    """
     stops = [_in_its_best_script(stop) for stop in _stops(models, request, via)]
     for stop in stops:
         stop.bundle.pair(stop.request.source, stop.request.to)

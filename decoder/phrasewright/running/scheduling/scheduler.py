@@ -35,7 +35,7 @@ class _RunningBatch:
         self._batch: Batch | None = None
 
     def step(self, joining: Sequence[Queued]) -> list[tuple[Queued, Result]]:
-        """The searches that ended. If this raises, `searches` has all the lost."""
+        """Return the searches that ended. If this raises, `searches` has all the lost."""
         beams = []
         for queued in joining:
             with queued.ticket.failing_alone():

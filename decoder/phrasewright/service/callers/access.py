@@ -22,7 +22,7 @@ class Identity(NamedTuple):
 
 
 def read_tokens(path: Path) -> tuple[dict[bytes, str], list[str]]:
-    """The team of each token on a sound line, and what is wrong with the other lines."""
+    """Return the team of each token on a sound line, and what is wrong with the other lines."""
     tokens: dict[bytes, str] = {}
     disputed = set()
     problems = []

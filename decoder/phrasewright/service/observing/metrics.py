@@ -53,7 +53,7 @@ class Metrics:
         self.ready = Gauge("phrasewright_ready", "1 while the service can translate.", registry=registry)
 
     def collect(self) -> Iterator[Metric]:
-        """Those that any caller may see."""
+        """Return the metrics that any caller may see."""
         return (each for each in self.registry.collect() if not each.name.startswith("phrasewright_team_"))
 
     @contextmanager

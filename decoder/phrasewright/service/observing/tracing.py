@@ -48,7 +48,7 @@ class _OpenTelemetry(Tracer):
 
 
 def start_tracing() -> Tracer:
-    """Only on request: a cluster may set the collector's address for every pod."""
+    """Start tracing, which happens only on request: a cluster may set the collector's address for every pod."""
     if not any(map(os.environ.get, _ENDPOINTS)):
         raise InputError(f"--traces: {_ENDPOINTS[0]} must name a collector")
     try:

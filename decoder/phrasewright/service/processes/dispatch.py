@@ -10,7 +10,7 @@ from typing import Any
 from phrasewright.running.scheduling.lanes import Caller, Lane
 from phrasewright.service.observing.metrics import Metrics
 from phrasewright.service.observing.visit import Visit
-from phrasewright.service.processes.messages import Done, Outcome, Routed
+from phrasewright.service.processes.messages import CheckedRequest, Done, Outcome
 from phrasewright.service.processes.pool import Pool
 from phrasewright.service.processes.shares import SMALL_CALL_PLACES, Shares
 from phrasewright_client.segments import Segment
@@ -28,7 +28,7 @@ class Dispatcher:
         self._pool, self._metrics, self._shares = pool, metrics, Shares(places)
 
     def start(
-        self, route: Routed, segments: Sequence[Segment], visit: Visit, is_bulk: bool = False
+        self, route: CheckedRequest, segments: Sequence[Segment], visit: Visit, is_bulk: bool = False
     ) -> asyncio.Task[list[Outcome]]:
         """Raises at once if it is not admitted. Cancelling the task stops the work."""
         identity, characters = visit.identity, sum(len(segment.text) for segment in segments)
@@ -53,7 +53,7 @@ class Dispatcher:
         return task
 
     async def _translate(
-        self, route: Routed, segments: Sequence[Segment], visit: Visit, caller: Caller
+        self, route: CheckedRequest, segments: Sequence[Segment], visit: Visit, caller: Caller
     ) -> list[Outcome]:
         outcomes = []
         waiting = iter(segments)

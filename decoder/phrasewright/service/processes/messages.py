@@ -34,8 +34,8 @@ class WorkerConfig:
 
 
 @dataclass(frozen=True)
-class Routed:
-    """A checked request. Its languages are the model's own, and its model and glossary are keys of WorkerConfig."""
+class CheckedRequest:
+    """Its languages are the model's own, and its model and glossary are keys of WorkerConfig."""
 
     request: Request
     fingerprint: str  # of the model
@@ -51,7 +51,7 @@ class Routed:
     def languages(self) -> tuple[str, str]:
         return self.request.source or "", self.request.to
 
-    def changed(self, **changes: Any) -> "Routed":
+    def changed(self, **changes: Any) -> "CheckedRequest":
         return replace(self, request=replace(self.request, **changes))
 
 
@@ -59,7 +59,7 @@ class Routed:
 class Order:
     id: int
     caller: Caller
-    route: Routed
+    route: CheckedRequest
     segment: Segment
 
 

@@ -16,12 +16,12 @@ from phrasewright.running.scheduling.lanes import Caller
 from phrasewright.service.observing.metrics import Metrics
 from phrasewright.service.processes.messages import (
     Cancel,
+    CheckedRequest,
     Done,
     Failed,
     Health,
     NewGlossaries,
     Order,
-    Routed,
     UsageReport,
     WorkerConfig,
 )
@@ -102,7 +102,7 @@ class Pool:
     def is_ready(self) -> bool:
         return any(process.problem is None for process in self._processes)
 
-    def submit(self, caller: Caller, route: Routed, segment: Segment) -> asyncio.Future[Done]:
+    def submit(self, caller: Caller, route: CheckedRequest, segment: Segment) -> asyncio.Future[Done]:
         """Cancelling the future stops the work."""
         pending = _Pending(Order(next(self._ids), caller, route, segment), asyncio.get_running_loop().create_future())
         pending.future.add_done_callback(lambda _: self._withdraw(pending))

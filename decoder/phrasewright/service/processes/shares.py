@@ -23,7 +23,7 @@ class Shares:
         self._paid_until: dict[str, float] = {}
 
     def admit(self, caller: Identity, places: int, characters: int) -> int:
-        """The places that it took."""
+        """Return the places that it took."""
         now, team, rate = time.monotonic(), caller.team, caller.settings.characters_per_minute
         paid_until = max(self._paid_until.get(team, 0.0), now - _BURST_SECONDS)
         if rate and paid_until > now:

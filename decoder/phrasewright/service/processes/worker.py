@@ -26,13 +26,13 @@ from phrasewright.service.glossaries.store import Languages
 from phrasewright.service.observing.logs import log_as_json
 from phrasewright.service.processes.messages import (
     Cancel,
+    CheckedRequest,
     Done,
     Failed,
     Health,
     NewGlossaries,
     Order,
     Outcome,
-    Routed,
     UsageReport,
     WorkerConfig,
 )
@@ -65,7 +65,7 @@ def work(pipe: "Connection[Any, Any]", config: WorkerConfig) -> None:
 
 
 def _end_with_the_server() -> None:
-    """Also while the receiving thread is busy."""
+    """End this process with the server, also while the receiving thread is busy."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)
@@ -136,7 +136,7 @@ class _Worker:
     def _translate(self, order: Order, glossary: Glossary | None) -> Future[Translation]:
         return self._way(order.route).submit(order.segment, glossary, order.caller)
 
-    def _way(self, route: Routed) -> Way:
+    def _way(self, route: CheckedRequest) -> Way:
         endpoint = self._config.drafts.endpoint if route.allows_drafts else None
         if route.model in self._config.local:
             return self._router.to_a_local_model(route.request, route.model)
@@ -149,7 +149,7 @@ class _Worker:
         stops = [Stop(name, self._bundles[name], request) for name, request in zip(names, requests, strict=True)]
         return self._router.through(stops, route.request, endpoint)
 
-    def _stored_glossary(self, route: Routed) -> Future[Glossary]:
+    def _stored_glossary(self, route: CheckedRequest) -> Future[Glossary]:
         key = route.stored, (base_language(route.languages[0]), base_language(route.languages[1]))
         loading = self._stored.pop(key, None)
         if loading is None or (loading.done() and loading.exception()):

@@ -25,7 +25,7 @@ from phrasewright.service.observing.metrics import Metrics
 from phrasewright.service.observing.visit import Visit
 from phrasewright.service.offer import Offer
 from phrasewright.service.processes.dispatch import Dispatcher, abandon
-from phrasewright.service.processes.messages import Routed
+from phrasewright.service.processes.messages import CheckedRequest
 from phrasewright.service.statuses import OverloadedError, TooLargeError, status_of
 from phrasewright.service.web.uploads import MAX_UPLOAD_BYTES, Upload, Uploads
 from phrasewright.text.terms.glossary import Glossary
@@ -82,10 +82,10 @@ class Call:
             raise InputError("file: send one file, as multipart/form-data")
         return sent
 
-    async def upload(self, name: str, data: bytes, route: Routed, terms: Sequence[Term] = ()) -> Upload:
+    async def upload(self, name: str, data: bytes, route: CheckedRequest, terms: Sequence[Term] = ()) -> Upload:
         return await self.backend.uploads.start(self.visit, name, data, route, Glossary(terms))
 
-    async def translated_file(self, route: Routed, terms: Sequence[Term] = ()) -> Upload:
+    async def translated_file(self, route: CheckedRequest, terms: Sequence[Term] = ()) -> Upload:
         upload = await self.upload(*self.file(), route, terms)
         try:
             await self._wait_for(upload.task)
@@ -107,7 +107,7 @@ class Call:
             leaving.cancel()
             abandon(task)
 
-    async def route(self, request: Request, glossaries: Sequence[str] = ()) -> Routed:
+    async def route(self, request: Request, glossaries: Sequence[str] = ()) -> CheckedRequest:
         """A model with no planner gives no alternatives, and a request that names no glossary gets the default."""
         offer = self.backend.offer
         given = self.fields.get("text") or self.fields.get("q") or []
@@ -122,7 +122,7 @@ class Call:
         route = await offer.with_glossaries(route, self.team, glossaries, or_default=True)
         return route.changed(plans=request.plans if offer.can_plan(route) else 0)
 
-    async def translate(self, route: Routed, segments: Sequence[Segment], name: str) -> list[Translation]:
+    async def translate(self, route: CheckedRequest, segments: Sequence[Segment], name: str) -> list[Translation]:
         """One bad segment fails the call, and is called `name` in the message."""
         if len(segments) > wire.MAX_SEGMENTS:
             raise TooLargeError(f"the request has {len(segments):,} texts; the limit is {wire.MAX_SEGMENTS:,}")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from phrasewright.errors import InputError
-from phrasewright.service.processes.messages import Routed
+from phrasewright.service.processes.messages import CheckedRequest
 from phrasewright.service.web.calls import Call
 from phrasewright_client.request import USUAL, Reading, Request
 
@@ -34,7 +34,7 @@ class Choices(BaseModel):
     glossary_ids: Annotated[list[str], BeforeValidator(names), Field(max_length=5)] = []
     syntax: str = ""  # our own
 
-    async def route(self, call: Call, reading: Reading = USUAL) -> Routed:
+    async def route(self, call: Call, reading: Reading = USUAL) -> CheckedRequest:
         request = Request(self.target_lang, self.source_lang, syntax=self.syntax, reading=reading)
         route = await call.route(request, [name for name in (self.glossary_id, *self.glossary_ids) if name])
         if call.backend.offer.has_formality(route.request.to, route.request.source):

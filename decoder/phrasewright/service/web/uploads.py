@@ -17,7 +17,7 @@ from phrasewright.files.formats.registry import SUFFIXES, format_of, read_docume
 from phrasewright.jobs.work import Policy, Work
 from phrasewright.service.observing.visit import Visit
 from phrasewright.service.processes.dispatch import Dispatcher
-from phrasewright.service.processes.messages import Routed
+from phrasewright.service.processes.messages import CheckedRequest
 from phrasewright.service.statuses import INTERNAL_ERROR, InternalError, OverloadedError, TooLargeError
 from phrasewright.text.terms.glossary import Glossary
 from phrasewright_client import Segment
@@ -63,7 +63,7 @@ class Uploads:
         self._uploads: dict[str, Upload] = {}
         self._reading = asyncio.Lock()  # what a file takes is known only once it is read
 
-    async def start(self, visit: Visit, name: str, data: bytes, route: Routed, glossary: Glossary) -> Upload:
+    async def start(self, visit: Visit, name: str, data: bytes, route: CheckedRequest, glossary: Glossary) -> Upload:
         """A file that cannot be read is refused here."""
         path = Path(PurePosixPath(name.replace("\\", "/")).name[-200:])
         if len(data) > MAX_UPLOAD_BYTES:
@@ -128,7 +128,7 @@ class Uploads:
             upload.task.cancel()
 
     async def _translate(
-        self, upload: Upload, work: Work, requests: list[tuple[int, Segment]], route: Routed, visit: Visit
+        self, upload: Upload, work: Work, requests: list[tuple[int, Segment]], route: CheckedRequest, visit: Visit
     ) -> None:
         try:
             for first in range(0, len(requests), _SEGMENTS_AT_ONCE):
@@ -148,7 +148,7 @@ class Uploads:
         asyncio.get_running_loop().call_later(KEPT_SECONDS, self.discard, upload.id)
 
     async def _translate_some(
-        self, work: Work, requests: list[tuple[int, Segment]], route: Routed, visit: Visit
+        self, work: Work, requests: list[tuple[int, Segment]], route: CheckedRequest, visit: Visit
     ) -> None:
         segments = [segment for _, segment in requests]
         while True:

@@ -11,7 +11,10 @@ _SHORT_TERM = 4  # it may be inside another word by chance
 
 
 def forbidden_uses(derivation: Sequence[Item], forbidden: Sequence[str]) -> dict[str, list[int]]:
-    """Each forbidden term that the model wrote by itself, with its tokens. An ending or a compound does not hide it."""
+    """Return each forbidden term that the model wrote by itself, with its tokens.
+
+    An ending or a compound does not hide it.
+    """
     uses = {}
     for term in forbidden:
         pattern = re.escape(term) if len(term) > _SHORT_TERM else rf"\b{re.escape(term)}(?:e?[ns])?\b"
@@ -21,7 +24,7 @@ def forbidden_uses(derivation: Sequence[Item], forbidden: Sequence[str]) -> dict
 
 
 def tokens_of_match(derivation: Sequence[Item], pattern: str) -> list[int]:
-    """Of the first match in what the model wrote by itself."""
+    """Return the tokens of the first match in what the model wrote by itself."""
     options = [item.option for item in derivation if item.option and item.option.text]
     texts = [option.text if option.origin != "forced" else "\0" for option in options]
     if not (found := re.search(pattern, "".join(texts))):

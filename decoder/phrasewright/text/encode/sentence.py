@@ -42,6 +42,8 @@ class Sentence:
         self.direction = direction
         may_respell = self.all_caps or rules_of(direction.source_language).has_title_case
         self.respelled = in_sentence_case(self.symbols, direction.source, self.all_caps) if may_respell else {}
+        if direction.source_language == "en":
+            self.respelled |= _plainer_words(self.symbols)
         self._example: list[int] = []
         self._favourites: Sequence[Favourite] = ()
         self.forbidden = forbidden
@@ -78,3 +80,10 @@ class Sentence:
         source = builder.build(self.gaps, self.keeps_tag_order, self._example)
         source.favourites = self._favourites
         return source
+
+
+def _plainer_words(symbols: Sequence[Atom]) -> dict[Atom, str]:
+    """After an amount alone, as in "%d left", a model takes "left" for a direction."""
+    words = [atom for atom in symbols if atom.kind in WORDS]
+    is_amount = len(words) == 2 and (words[0].text.isdecimal() or words[0].stand_in == "number")
+    return {words[1]: "remain"} if is_amount and words[1].text == "left" else {}

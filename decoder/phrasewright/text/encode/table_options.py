@@ -23,7 +23,7 @@ class TableOptions:
         self._may_glue, self._has_percent = bool(marks - _FINAL_MARKS), "%" in marks
 
     def covered(self) -> int:
-        """The positions that some option translates."""
+        """Return the positions that some option translates."""
         known = 0
         for covers, key in self._spans():
             if covers & ~known and any(self._targets(key)):

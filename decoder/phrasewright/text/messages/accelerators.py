@@ -16,7 +16,7 @@ class Accelerator(NamedTuple):
     letter: str
 
     def placed(self, masked: str, links: Sequence[Link], language: str) -> tuple[int, str]:
-        """The place in the translation, and what to insert there."""
+        """Return the place in the translation, and what to insert there."""
         if not rules_of(language).appends_accelerator or masked.isascii() or not self.letter.isascii():
             return self._best_letter(masked, links), self.sign
         key = self.letter.upper()
@@ -27,7 +27,7 @@ class Accelerator(NamedTuple):
         return ending.start(), f"({self.sign}{key})"
 
     def _best_letter(self, masked: str, links: Sequence[Link]) -> int:
-        """The same letter if the translation has it, at best at a word's start; otherwise the first."""
+        """Return the same letter if the translation has it, at best at a word's start; otherwise the first."""
         spans = [link.target for link in links if link.target and link.kind != "placeholder"] or [(0, len(masked))]
         places = [match.start() for span in spans for match in _LETTER.finditer(masked, *span) if match["letter"]]
 

@@ -88,7 +88,7 @@ def _span_of(part: Part) -> Span:
 
 
 def _stand_ins(part: Part, shown: dict[int, str]) -> Iterator[tuple[int, str]]:
-    """By their offsets in the part. A code that becomes a sign carries its own."""
+    """Return the stand-ins by their offsets in the part. A code that becomes a sign carries its own."""
     if isinstance(part, Code) and part.kind != "known":
         return
     if isinstance(part, Code) and part.shown:
@@ -136,7 +136,7 @@ class Message:
         return problem
 
     def in_target_forms(self) -> str:
-        """The source, with the plural forms that its translation is to have."""
+        """Return the source, with the plural forms that its translation is to have."""
         if len(self._template.pieces) == 1 and not self._template.has_other_forms:
             return self._segment.text
         copies = [Translation(branch.segment.text, 0, (), ()) for branch in self.branches]
@@ -245,7 +245,7 @@ def _syntax(piece: Written) -> tuple[str, list[Link]]:
 
 
 def _protected(segment: Segment) -> list[Code]:
-    """The caller's spans, and any character that would be taken for a sign."""
+    """Return the caller's spans, and any character that would be taken for a sign."""
     text = segment.text
     spans: list[Span] = []
     position = 0

@@ -15,8 +15,8 @@ _ROLE = r": (?: [\w+.-]{1,40} : ){1,3}"
 _TARGET = r"\s{1,80}+ (?: < | &lt; ) [^<>`]{1,2000}? (?: > | &gt; ) ` _{0,2}"
 _TITLED = rf"(?= [^`<]{{1,400}}? {_TARGET} )"
 # Letters are left to the check, which knows whether the source has one there.
-_BARS_OPENING = regex.compile(r"[.,;!?%+=&\p{Pe}]")
-_BARS_CLOSING = regex.compile(r"[%+=&\p{Ps}](?<![„‚])")
+_BARS_OPENING = regex.compile(r"[.,;!?%+=&>#$@^~\p{Pe}]")
+_BARS_CLOSING = regex.compile(r"[%+=&<#$@^~\p{Ps}](?<![„‚])")
 
 
 class Rst(Syntax):

@@ -58,7 +58,10 @@ class Dialect(Protocol):
 
 
 def target_forms(selector: Selector, language: str, exact: Forms) -> Forms:
-    """The `exact` ones, and one for each of the language's categories. Only a form for 1 alone is from the singular."""
+    """Return the `exact` forms, and one for each of the language's categories.
+
+    Only a form for 1 alone is from the singular.
+    """
     branches = selector.branches
     if selector.kind == "select":
         return {key: (branch, "") for key, branch in branches.items()}

@@ -24,7 +24,10 @@ _DETERMINER = r"(?:one|1|an?|this|the)"
 
 
 def place_for_count(singular: str, after_count: str) -> Span | None:
-    """The word that stands for the count in a singular. `after_count` is what follows the count in the plural."""
+    """Return the word that stands for the count in a singular.
+
+    `after_count` is what follows the count in the plural.
+    """
     following = re.match(r"\s+(\w{1,4})", after_count)
     stem = following[1].removesuffix("s") if following else ""
     before_the_noun = re.search(rf"(?i)\b{_DETERMINER}(?= {re.escape(stem)})", singular) if stem else None
@@ -35,7 +38,10 @@ def place_for_count(singular: str, after_count: str) -> Span | None:
 def showing_count(
     singular: Sequence[Item | Span], plural: Sequence[Item | Span], text: str, is_count: Callable[[Item | Span], bool]
 ) -> list[Item | Span]:
-    """The parts of a form that serves 0 and 1. Where the singular has no place for the count, it is the plural's."""
+    """Return the parts of a form that serves 0 and 1.
+
+    Where the singular has no place for the count, it is the plural's.
+    """
     index = next((index for index, part in enumerate(plural) if is_count(part)), None)
     if index is None or any(map(is_count, singular)):
         return list(singular)
@@ -56,7 +62,7 @@ def with_sample(singular: Segment, plural: Segment, sample: Sample) -> Segment:
 
 
 def _count_in(text: str, singular: str, plural: str) -> re.Match[str] | None:
-    """The variable of that name, or else the one nearest before the place where the two forms part."""
+    """Return the variable of that name, or else the one nearest before the place where the two forms part."""
     pairs = enumerate(zip(singular, plural, strict=False))
     parting = next((index for index, (one, other) in pairs if one != other), len(singular))
     variables = [match for match in _VARIABLE.finditer(text) if match[1]]

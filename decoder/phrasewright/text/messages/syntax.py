@@ -161,5 +161,5 @@ class Syntax:
         yield from ()
 
     def parted(self, code: Code, following: str) -> str:
-        """What to write for the character after a code, where that has merged with it."""
+        """Return what to write for the character after a code, where that has merged with it."""
         return f" {following}"

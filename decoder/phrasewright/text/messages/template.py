@@ -30,7 +30,7 @@ class Template:
 
 
 def cut(span: Span, codes: Sequence[Code]) -> Iterator[Part]:
-    """A stretch of the message as text and codes."""
+    """Cut a stretch of the message into text and codes."""
     position, end = span
     for index in range(bisect_left(codes, position, key=lambda code: code.start), len(codes)):
         code = codes[index]

@@ -44,7 +44,7 @@ def _is_variable(atom: Atom) -> bool:
 
 
 def _is_numbered_code(name: Atom, connector: Atom, number: Atom) -> bool:
-    """As in `localhost:8080`, `1:25000`, `size=100` and `SHA-256`, but not `Error:404` or `mid-2020`."""
+    """Match `localhost:8080`, `1:25000`, `size=100` and `SHA-256`, but not `Error:404` or `mid-2020`."""
     if number.link != "placeholder" or not number.text[0].isdigit() or connector.kind is not Kind.PUNCTUATION:
         return False
     is_word = name.kind is Kind.WORD and name.text.isascii() and not name.is_markup

@@ -91,7 +91,7 @@ class _Reader:
                 tag.partner.partner = tag
 
     def _find_outline(self, tags: list[Tag], position: int, end: int) -> set[Tag]:
-        """The tags of elements that hold text, in a parent that holds none itself. The text is well-formed."""
+        """Return the tags of elements that hold text, in a parent that holds none itself. The text is well-formed."""
         parents: list[Tag | None] = [None]
         parent_of: dict[Tag, Tag | None] = {}
         with_text: set[Tag | None] = set()

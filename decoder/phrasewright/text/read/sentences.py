@@ -169,7 +169,7 @@ def _is_bracketed(atoms: list[Atom], start: int, end: int) -> bool:
 
 
 def _list_marker(atoms: list[Atom], start: int, end: int) -> int:
-    """How many atoms a leading bullet or number takes up."""
+    """Return how many atoms a leading bullet or number takes up."""
     if _is_a_bullet(atoms[start]) and start + 1 < end and not atoms[start + 1].text[:1].isdigit():
         return 1
     text = ""

@@ -81,7 +81,7 @@ def scan_tags(text: str, markup: Markup, position: int, end: int) -> Iterator[Ta
 
 
 def split_at_tags(text: str, markup: Markup) -> Iterator[tuple[str, Tag | None]]:
-    """The stretches of text and the tags, in turn, ending with a stretch."""
+    """Yield the stretches of text and the tags, in turn, ending with a stretch."""
     position = 0
     for tag in scan_tags(text, markup, 0, len(text)):
         yield text[position : tag.start], tag

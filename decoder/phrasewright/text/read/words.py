@@ -24,7 +24,7 @@ _UNSPACED_WORD = rf"[{UNSPACED}]\p{{M}}*"
 
 
 def _stopping_at_unspaced(pattern: str) -> str:
-    """The pattern, with its words ending where a script without spaces begins."""
+    """Return the pattern, with its words ending where a script without spaces begins."""
     letter = rf"[\w--[{UNSPACED}]]"
     edge = f"(?:(?<={letter})(?!{letter})|(?<!{letter})(?={letter}))"
     return pattern.replace(r"\w", letter).replace(r"\p{L}", rf"[\p{{L}}--[{UNSPACED}]]").replace(r"\b", edge)

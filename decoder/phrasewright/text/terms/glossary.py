@@ -89,7 +89,7 @@ class Glossary:
         self._ends.add(node)
 
     def terms_for(self, segment: Segment) -> list[Term]:
-        """The segment's own terms and every entry that could match in it, for a server that lacks this glossary."""
+        """Return the segment's own terms and each entry that could match, for a server that lacks this glossary."""
         plain = unescape(segment.text)
         tokens = term_tokens(f"{plain} {''.join(words for words, _ in split_at_tags(plain, 'xml'))}")
         own = {term_tokens(term[0].strip()) for term in segment.terms}

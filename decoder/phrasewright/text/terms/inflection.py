@@ -25,7 +25,7 @@ def _rules(language: str | None) -> list[tuple[str, str, Inflection]]:
 
 @lru_cache(maxsize=1 << 14)
 def base_forms(word: str, language: str | None) -> tuple[tuple[str, Inflection], ...]:
-    """What the word may be an inflection of, in any language if none is given."""
+    """Return what the word may be an inflection of, in any language if none is given."""
     lowered = word.lower()
     if lowered in rules_of(language or "en").not_inflected:
         return ()

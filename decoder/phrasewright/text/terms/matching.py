@@ -59,7 +59,7 @@ def apply_terms(
 
 
 def _own_abbreviation(following: list[Atom], targets: tuple[str, ...]) -> int:
-    """How many atoms only repeat the target: with "European Union" as "EU", "European Union (EU)" is one term."""
+    """Count the atoms that only repeat the target: with "European Union" as "EU", "European Union (EU)" is one term."""
     is_repeat = len(targets) == 1 and [atom.text for atom in following] == [" ", "(", targets[0], ")"]
     return len(following) if is_repeat and not any(atom.is_markup for atom in following) else 0
 
@@ -124,7 +124,7 @@ def _without_verbs(entry: _Entry, target: Language) -> _Entry | None:
 
 
 def _entry(glossary: Glossary, tokens: Tokens, direction: Languages) -> _Entry | None:
-    """The entry for these very words, or else one whose last word they inflect."""
+    """Return the entry for these very words, or else one whose last word they inflect."""
     source, target = direction.source_language, rules_of(direction.target_language)
     if key := glossary._key(tokens):
         targets = glossary._targets[key][:_MOST_TARGETS]

@@ -81,7 +81,7 @@ def _ordered_position(sentence: Sentence, element: Phrase | int | None) -> int |
 
 
 def _costs(sentence: Sentence, target: list[Phrase | int], position: int, gap: Gap) -> list[int]:
-    """For each place in the target."""
+    """Return a cost for each place in the target."""
     linked = [[element] if isinstance(element, int) else list(positions_in(element.covers)) for element in target]
     crossings = sum(positions[0] < position for positions in linked if positions)
     sticks_left = not gap.space_before and sentence.symbols[position - 1].kind is not Kind.PUNCTUATION

@@ -108,7 +108,7 @@ class _Writer:
             self._space()
 
     def _initial_tag(self, sentence: Sentence, target: list[Phrase | int | Gap], index: int) -> int | None:
-        """The closing tag of a pair that marked only a first letter, if this phrase is the first in that pair."""
+        """Return the closing tag of a pair that marked only a first letter, if this phrase begins that pair."""
         opening, phrase = target[index - 1] if index else None, target[index]
         if not isinstance(opening, int) or opening not in sentence.source.regions or sentence.keeps_tag_order:
             return None

@@ -29,7 +29,7 @@ class Batches:
         self._sources = lru_cache(None)(lambda key: list(self._memories[key]))
 
     def of(self, lessons: Sequence[Lesson], sampler: random.Random | None) -> Iterator[tuple[int, list[Tokens]]]:
-        """Each batch with the number of lessons that it used up. With no `sampler` there are no matches."""
+        """Yield each batch with the number of lessons that it used up. With no `sampler` there are no matches."""
         batch, size, used = list[Tokens](), 0, 0
         for lesson in lessons:
             used += 1

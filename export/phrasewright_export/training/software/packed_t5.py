@@ -61,7 +61,7 @@ class PackedT5:
         self.observe: Callable[[str, Tensor], None] | None = None  # sees each matrix's input
 
     def loss(self, batch: Sequence[Tokens], scale: float = 0.0) -> float:
-        """The summed cross-entropy. With a `scale`, that times its gradient is added to the weights' own."""
+        """Return the summed cross-entropy. With a `scale`, that times its gradient is added to the weights' own."""
         rows = _pack(batch)
         source = _lay_out([[source for source, _ in row] for row in rows])
         target = _lay_out([[[0, *target[:-1]] for _, target in row] for row in rows])

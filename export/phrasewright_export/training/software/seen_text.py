@@ -35,7 +35,7 @@ class SeenText:
         self._target_lexer = Lexer(direction.target.carries, identifiers=False)
 
     def pairs(self, source: str, target: str) -> list[SeenPair]:
-        """One for each sentence, or none if the two sides do not divide alike."""
+        """Return one for each sentence, or none if the two sides do not divide alike."""
         try:
             if SELECTOR.search(source) or SELECTOR.search(target):
                 return []

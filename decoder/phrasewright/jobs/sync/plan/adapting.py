@@ -41,6 +41,7 @@ def _pieces(message: Analysis) -> list[Span]:
     """Return where its variables, tags and links are. One that lies within another is left out."""
     spans = [(code.start, code.end) for code in message.codes if code.name]
     spans += [(tag.start, tag.end) for tag in message.tags if not tag.is_literal]
+    spans += message.view.tags
     spans += [link.span for link in message.links]
     spans += [found.span() for found in _SELECTORS_NAME.finditer(message.text)]
     outermost: list[Span] = []

@@ -108,7 +108,7 @@ def _place(plan: FilePlan, operation: Translate, text: str) -> None:
 
 
 def _inherit_from_the_source(plan: FilePlan) -> None:
-    """For en-GB beside en. No model translates between them."""
+    """Fill a variant such as en-GB beside en. No model translates between them."""
     if _falls_back(plan.pair):
         _leave(plan, _absent(plan))
     for operation in _missing(plan):

@@ -68,7 +68,7 @@ class RequestHandler:
             yield f"nothing is set aside under {name!r} whose key the source has; `phrasewright aside` lists it all"
 
     def refusals(self) -> list[Refusal]:
-        """The reviewers' decisions that have not been used."""
+        """Return the reviewers' decisions that have not been used."""
         left = [each for decisions in self._decisions.values() for each in decisions]
         return self._refusals + [
             Refusal(each, "the project has no such file in that language, or cannot read it") for each in left

@@ -161,7 +161,7 @@ class Rules:
         return old is None or bool(old.fault) or old.record.is_ours or old in self._loose.claimed
 
     def _for_new_source(self, plan: FilePlan, source: Unit, similar: Text | None) -> Operation:
-        """For a string whose source nothing translates yet."""
+        """Decide for a string whose source nothing translates yet."""
         pair, key = plan.pair, source.key
         old = plan.texts.get(key)
         has_moved = old in self._loose.claimed
@@ -190,7 +190,7 @@ class Rules:
         return Translate(source, old, Reason.STALE, detail, must_go=True)
 
     def _for_text_alone(self, plan: FilePlan, old: Text) -> Operation:
-        """For a text whose key the source does not have."""
+        """Decide for a text whose key the source does not have."""
         pair, key = plan.pair, old.key
         if pair.ignores(key) or key in self._unsourced[pair.name] or pair.is_in_place:
             return Leave(None, old)
@@ -237,7 +237,7 @@ def _is_reformatted(pair: FilePair, old: Text) -> bool:
 
 
 def _for_constant(pair: FilePair, source: Unit, old: Text | None, has_moved: bool) -> Operation:
-    """For a source that is empty, an alias, or a value of the program."""
+    """Decide for a source that is empty, an alias, or a value of the program."""
     if old is None or has_moved:
         return copied(pair, source, old, source.segment.text, Reason.NONE)
     # What still equals the old source follows it.
@@ -247,7 +247,7 @@ def _for_constant(pair: FilePair, source: Unit, old: Text | None, has_moved: boo
 
 
 def _keys_with_no_text(pair: FilePair) -> set[str]:
-    """The target's keys for which the source has an entry that holds no text."""
+    """Return the target's keys for which the source has an entry that holds no text."""
     found = set()
     for source_keys, target_keys in pair.unlike_entries:
         is_one_value = len(source_keys) == 1 and pair.strings[source_keys[0]].is_constant
@@ -284,6 +284,6 @@ def _has_lost_its_plural(plan: FilePlan, key: str) -> bool:
 
 
 def _is_a_variant(pair: FilePair, key: str) -> bool:
-    """One language's own plural form, or its own context, such as i18next's `friend_female`."""
+    """Say whether it is one language's own plural form or context, such as i18next's `friend_female`."""
     stem = without_form(key)
     return any(name in pair.strings or name in pair.plurals for name in (stem, stem.rpartition("_")[0]))

@@ -52,7 +52,7 @@ class UnpairedFiles:
                 self._having_source[source].append(self.files[-1])
 
     def take_predecessor(self, pair: FilePair) -> UnpairedFile | None:
-        """The file that had most of this one's sources. Its own must be mostly here."""
+        """Return the file that had most of this one's sources. Its own must be mostly here."""
         sources = {source_digest(unit) for unit in pair.strings.values()} or {pair.source_digest}
         shared = Counter(each for source in sources for each in self._having_source.get(source, ()))
         for file, count in shared.most_common():

@@ -130,7 +130,7 @@ class _Finder:
         return "{posix}" if is_posix else "{lang}"
 
     def examine(self, found: Found) -> bool:
-        """Whether it is a locale file at all. One that we cannot read is given its reason."""
+        """Say whether it is a locale file at all. One that we cannot read is given its reason."""
         if LANGUAGE_FIELD.search(found.source):
             found.format = Path(found.source).suffix[1:]
             return True

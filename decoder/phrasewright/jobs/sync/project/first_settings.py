@@ -79,7 +79,7 @@ def _files_of(members: Sequence[Entry]) -> list[str]:
 
 
 def _by_language_folder(entries: list[Entry]) -> list[Group]:
-    """As in lang/en/*.php."""
+    """Yield patterns such as lang/en/*.php."""
     groups: dict[tuple[str, str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         source, target = entry.source.split("/"), entry.target.split("/")
@@ -99,7 +99,7 @@ def _by_language_folder(entries: list[Entry]) -> list[Group]:
 
 
 def _by_module(entries: list[Entry]) -> list[Group]:
-    """As in **/values/strings.xml."""
+    """Yield patterns such as **/values/strings.xml."""
     groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         source, target = entry.source.split("/"), entry.target.split("/")

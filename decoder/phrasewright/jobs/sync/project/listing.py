@@ -17,7 +17,7 @@ _FOLDERS = {reason: re.compile(rf"(?:^|/)(?:{pattern})/") for reason, pattern in
 
 
 def project_files(root: Path) -> list[str]:
-    """Without hidden folders, installed packages and what git ignores."""
+    """Return the project's files, without hidden folders, installed packages and what git ignores."""
     return sorted(_files(root, "", []))
 
 

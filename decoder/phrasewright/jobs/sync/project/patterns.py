@@ -9,7 +9,7 @@ _MEANINGS = {"**/": "((?:[^/]+/)*)", "**": "(.*)", "*": "([^/]*)"}
 
 
 def with_wildcards(pattern: str) -> str:
-    """As a regular expression, with a group for each wildcard."""
+    """Return the pattern as a regular expression, with a group for each wildcard."""
     texts = map(re.escape, WILDCARD.split(pattern))
     wildcards = [_MEANINGS[each] for each in WILDCARD.findall(pattern)]
     return "".join(text + wildcard for text, wildcard in zip(texts, [*wildcards, ""], strict=True))
@@ -21,7 +21,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def carried_over(source_pattern: str, source: str, target_pattern: str) -> str:
-    """The target, with each wildcard as the same one of the source has matched."""
+    """Return the target, with each wildcard as the same one of the source has matched."""
     found = compiled(source_pattern).fullmatch(source)
     matched = iter(found.groups() if found else ())
     return WILDCARD.sub(lambda _: next(matched).replace("{", "{{").replace("}", "}}"), target_pattern)

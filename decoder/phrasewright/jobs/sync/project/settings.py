@@ -50,44 +50,80 @@ def _lower(value: object) -> object:
 _Kind = Annotated[str, AfterValidator(_kind)]
 _Code = Annotated[str, AfterValidator(_code)]
 _Formality = Annotated[Formality, BeforeValidator(_lower)]
-_Strings = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_ONE_OR_SEVERAL = BeforeValidator(
+    lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=str | list[str]
+)
+_Strings = Annotated[list[str], _ONE_OR_SEVERAL]
 _Path = Annotated[str, AfterValidator(lambda path: path.replace("\\", "/").removeprefix("./"))]
-_Paths = Annotated[list[_Path], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_Paths = Annotated[list[_Path], _ONE_OR_SEVERAL]
 
 
-class FileRule(BaseModel, extra="forbid"):
+class FileRule(BaseModel, extra="forbid", use_attribute_docstrings=True):
+    """One or several source files, and the place of their translations."""
+
     source: _Path
+    """The source file, or a pattern with `*` and `**`."""
     target: _Path
+    """Where its translations lie, such as `locales/{lang}.json`."""
     exclude: _Paths = []
+    """Patterns of sources to leave out."""
     format: Annotated[str, AfterValidator(_format)] | None = None
+    """The file format. By default the extension decides."""
     syntax: Annotated[str, AfterValidator(lambda name: name and syntax_named(name).name)] = ""
+    """The syntax of variables and plurals. By default the file's strings decide."""
     copied: _Strings = Field([], alias="copy")
+    """Patterns of keys that keep the source's text."""
     ignore: _Strings = []
-    names: dict[_Code, str] = {}  # what {lang} is for a language, where that is not its code
+    """Patterns of keys that are neither added nor removed."""
+    names: dict[_Code, str] = {}
+    """What `{lang}` is for a language, where that is not its code, as in `{ pt-BR = "br" }`."""
 
 
-class Config(BaseModel, extra="forbid"):
+class Config(BaseModel, extra="forbid", use_attribute_docstrings=True, title=CONFIG_NAME):
+    """A project's languages, and which file is translated into which."""
+
     source: _Code
+    """The language of the source files, such as `en`."""
     targets: Annotated[
         list[_Code],
-        BeforeValidator(lambda value: value.replace(",", " ").split() if isinstance(value, str) else value),
+        BeforeValidator(
+            lambda value: value.replace(",", " ").split() if isinstance(value, str) else value,
+            json_schema_input_type=str | list[str],
+        ),
     ]
-    upkeep: bool | list[_Code] = True  # of the languages that have a file and are no targets: all, none or these
+    """The languages that `sync` translates into."""
+    upkeep: bool | list[_Code] = True
+    """Which of the other languages that have a file follow renamed and removed keys: all, none, or those in a list."""
     files: list[FileRule] = Field(min_length=1)
+    """One `[[files]]` table for each source file or pattern."""
     exclude: _Paths = []
-    model: str | dict[str, str] = {}  # for all languages, or by language
+    """Patterns of sources to leave out, in every `[[files]]` table."""
+    model: str | dict[str, str] = {}
+    """The model for all languages, or a table of models by language, in which `default` serves the rest."""
     glossary: str | None = None
+    """A file of terms. It has a column for each language, or `{lang}` in its name."""
     memory: _Strings = []
+    """Files or folders of earlier translations, whose exact matches are reused."""
     formality: _Formality | dict[str, _Formality] = {}
+    """`formal` or `informal`, for all languages or as a table by language. By default, people's texts decide."""
     min_confidence: float | None = Field(None, ge=0, le=1)
-    keep: _Strings = []  # names that stay as they are within strings
-    text_names: _Strings = []  # further properties of pages that hold text for the reader
-    max_length: dict[str, Annotated[int, Field(gt=0)]] = {}  # by a pattern of keys
-    instructions: str = Field("", max_length=4000)  # for the language model, if drafts are asked for
+    """A less confident translation is marked for review, or is left out if its format has no mark."""
+    keep: _Strings = []
+    """Names that stay as they are within strings."""
+    text_names: _Strings = []
+    """Further properties and front matter keys of pages that hold text for the reader."""
+    max_length: dict[str, Annotated[int, Field(gt=0)]] = {}
+    """The most characters that a translation may have, by a pattern of keys, as in `{ "buttons.*" = 20 }`."""
+    instructions: str = Field("", max_length=4000)
+    """What a language model or an assistant is told about the project."""
     mark_for_review: bool = True
+    """Whether new PO, XLIFF, Qt and xcstrings entries are marked for review. Otherwise they are written as finished."""
     outdated: Annotated[Literal["keep", "replace"], BeforeValidator(_lower)] = "keep"
+    """Whether a person's text stays when its source changes, or is set aside and translated anew."""
     severity: dict[_Kind, Annotated[Literal["error", "warning", "off"], BeforeValidator(_lower)]] = {}
-    silence: dict[_Kind, _Strings] = {}  # patterns of keys
+    """`error`, `warning` or `off` for a kind of finding, as in `{ term = "error" }`."""
+    silence: dict[_Kind, _Strings] = {}
+    """Patterns of keys for which a kind of finding is not reported, as in `{ number = ["recipes.*"] }`."""
 
     def judged(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """With the project's severities, and without what it has silenced."""

@@ -226,7 +226,9 @@ def _without_translations(
             )
             # A folder such as `bin` or `new` is also the code of some language.
             may_be_a_word = len(name) == 3 and f"/{SLOT}/" in f"/{pattern}" and name not in _LONG_CODES
-            if is_beside_a_named_source or (pattern in slotted and not may_be_a_word):
+            # In en/a.json, whose target is {lang}/a.json, the language is the source's own.
+            is_anothers_target = pattern in slotted and pattern != LANGUAGE_FIELD.sub(SLOT, patterns[source])
+            if is_beside_a_named_source or (is_anothers_target and not may_be_a_word):
                 languages.add(name)
     # Such a language's pages whose sources are gone are no sources either.
     translations = _names_of_targets(rule, languages)
@@ -271,7 +273,7 @@ def _pattern(rule: FileRule, source: Path, folder: Path | None) -> str:
 
 
 def is_named_like_a_target(name: str, to: str, rule: FileRule, targets: Sequence[str]) -> bool:
-    """Whether the rule would write this file, if its source existed."""
+    """Say whether the rule would write this file, if its source existed."""
     return bool(_names_of_targets(rule, names_of(to, rule, targets)).fullmatch(name))
 
 

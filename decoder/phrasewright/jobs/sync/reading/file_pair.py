@@ -171,7 +171,7 @@ class FilePair:
         return bool(self.pairing.rule.ignore) and matches(key, self.pairing.rule.ignore)
 
     def label(self, key: str) -> str:
-        """How messages name a string. A paragraph's key says nothing to a reader."""
+        """Return the name that messages use for a string. A paragraph's key says nothing to a reader."""
         unit = self.strings.get(key) or self.texts.get(key)
         return key[:200] if self.has_keys or not unit else unit.segment.text[:60]
 

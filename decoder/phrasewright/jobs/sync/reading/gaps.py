@@ -12,7 +12,7 @@ _RARE = 100  # of so many strings, at most one is empty
 
 
 def deliberate_gaps(pair: FilePair) -> set[str]:
-    """The source's keys for them."""
+    """Return the source's keys for the gaps."""
     if not pair.target or not pair.target.root or not pair.source.root:
         return set()
     closed = set(_closed(pair.source.root, pair.target.root))

@@ -85,7 +85,10 @@ def _likely_order(sources: list[Paragraph], records: dict[str, list[Record]], di
 
 
 def _recognized(order: list[str], records: dict[str, list[Record]], digests: list[str]) -> dict[int, str]:
-    """The paragraphs that are as the lock knows them, by index. Equal ones are told apart by their neighbours."""
+    """Return the paragraphs that are as the lock knows them, by index.
+
+    Equal ones are told apart by their neighbours.
+    """
     keys_of: dict[str, list[str]] = defaultdict(list)
     for key in dict.fromkeys([*order, *sorted(records)]):
         for record in records.get(key, ()):
@@ -105,7 +108,7 @@ def _recognized(order: list[str], records: dict[str, list[Record]], digests: lis
 
 
 def _renamed(old_order: list[str], sources: list[Paragraph], records: dict[str, list[Record]]) -> dict[str, str]:
-    """What has become of each old key: the same text, in its place or moved; a changed text; or nothing."""
+    """Return what has become of each old key: the same text, in its place or moved; a changed text; or nothing."""
     new_order = [each.unit.key for each in sources]
     renamed: dict[str, str] = {}
     changed: list[tuple[list[str], list[str]]] = []

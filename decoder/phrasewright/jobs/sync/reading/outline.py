@@ -46,7 +46,7 @@ class _Hunk(NamedTuple):
 
 
 def _stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[list[_Hunk]]:
-    """The differences from each paragraph that both have to the next. Empty lines alone would match anywhere."""
+    """Yield the differences from each paragraph that both have to the next. Empty lines alone would match anywhere."""
     old_at, new_at = ([index for index, name in enumerate(names) if "." in name] for names in (old, new))
     paragraphs = SequenceMatcher(None, [old[at] for at in old_at], [new[at] for at in new_at], autojunk=False)
     shared = [
@@ -79,7 +79,7 @@ class _Fate:
 
 
 def _fates(base: Sequence[str], target: Sequence[Item]) -> dict[int, _Fate]:
-    """By index in `base`. What was added at the very beginning comes after -1."""
+    """Return what became of each item, by its index in `base`. What was added at the very beginning comes after -1."""
     fates = {index: _Fate() for index in range(-1, len(base))}
     present = {item.name for item in target}
     for hunks in _stretches(base, [item.name for item in target]):

@@ -45,7 +45,9 @@ class Paragraph:
         return frozenset(number.value for number in analysis_of(self.unit).numbers)
 
     def fingerprints(self) -> Iterator[object]:
-        """What a translation would have too: code, numbers, links, and the block of code or the cue's times above."""
+        """Yield what a translation would have too: code, numbers, links, and the block of code or the cue's times
+        above.
+        """
         yield from filter(
             None, (self.code, self.numbers, frozenset(link.text for link in analysis_of(self.unit).links))
         )
@@ -71,7 +73,10 @@ def _opened_elements(markup: str) -> list[str]:
 
 
 def paragraphs_of(document: Document) -> list[Paragraph]:
-    """In the order of the file. A paragraph's key is its text's digest, and how often that has come so far."""
+    """Return the paragraphs in the order of the file.
+
+    A paragraph's key is its text's digest, and how often that has come so far.
+    """
     places = document.places()
     seen: Counter[str] = Counter()
     paragraphs: list[Paragraph] = []
@@ -143,7 +148,7 @@ def _unique_fingerprints(paragraphs: Sequence[Paragraph]) -> dict[object, int]:
 
 
 def _by_rare_shape(sources: Sequence[Paragraph], targets: Sequence[Paragraph]) -> list[tuple[int, int]]:
-    """The headings of one level, say, where both sides have as many and each pair fits."""
+    """Pair paragraphs of a rare shape, such as the headings of one level, where both sides have as many."""
     counts = Counter(each.shape for each in sources)
     for shape, _ in reversed(counts.most_common()[1:]):
         ours = [index for index, each in enumerate(sources) if each.shape == shape]
@@ -155,7 +160,7 @@ def _by_rare_shape(sources: Sequence[Paragraph], targets: Sequence[Paragraph]) -
 
 
 def _first_fit(sources: Sequence[Paragraph], targets: Sequence[Paragraph]) -> Pairs:
-    """Each paragraph of the shorter side with the next that fits it. Empty if one has none."""
+    """Return each paragraph of the shorter side with the next that fits it. Empty if one has none."""
     pairs: Pairs = []
     source = target = 0
     while source < len(sources) and target < len(targets):

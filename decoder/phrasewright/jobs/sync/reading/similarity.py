@@ -6,7 +6,10 @@ from rapidfuzz import fuzz, process
 
 
 def most_similar(old: Mapping[str, str], new: Mapping[str, str], least: int) -> dict[str, str]:
-    """From old keys to new ones. The best pairs go first, and each key is in one at most. `least` is in percent."""
+    """Map each old key to the most similar new one.
+
+    The best pairs go first, and each key is in one at most. `least` is in percent.
+    """
     scored = []
     for key, text in old.items():
         for _, score, other in process.extract(text, new, scorer=fuzz.ratio, processor=str.lower, score_cutoff=least):

@@ -76,7 +76,7 @@ def migrated(
 
 
 def _respellings(source: Unit) -> list[str]:
-    """What a source may have been, if it has changed only in case or final punctuation since."""
+    """Return what a source may have been, if it has changed only in case or final punctuation since."""
     bare = source.segment.text.strip().rstrip(".!:…")
     cases = dict.fromkeys([bare, bare.lower(), bare.capitalize(), bare.title(), bare[:1].upper() + bare[1:]])
     return [case + end for case in cases for end in ("", ".", "!", ":", "...", "…")]

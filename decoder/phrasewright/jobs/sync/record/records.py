@@ -8,6 +8,18 @@ WHOLE_FILE = "*"  # the key of what is recorded for all of a file
 # "unknown" is text that is marked for review and that we cannot show to be ours. "failed" is the source, standing in.
 Author = Literal["person", "machine", "unknown", "failed"]
 
+_EXPLANATIONS = {
+    "unfit": "it would break or mislead beside the new source",
+    "removed": "its string has left the source",
+    "outdated": "its source has changed",
+    "pruned": "the source has no such key",
+    "duplicate": "its key stood twice",
+    "copy": "it only repeats the source",
+    "stub": "a tool wrote it as a placeholder",
+    "guess": "a tool took it from another string",
+    "layout": "it stood between paragraphs, where the source has changed",
+}
+
 
 class Record(NamedTuple):
     source: str  # the digest of the source that the text translates
@@ -48,6 +60,10 @@ class Aside(NamedTuple):
     reason: str
     text: str
     record: Record
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.reason}: {_EXPLANATIONS[self.reason]}" if self.reason in _EXPLANATIONS else self.reason
 
 
 class Outline(NamedTuple):

@@ -62,7 +62,7 @@ def _broken(plan: FilePlan, operation: Operation) -> Iterator[Finding]:
 
 
 def planned(plan: FilePlan, min_confidence: float | None) -> Iterator[Finding]:
-    """What a run would do."""
+    """Yield what a run would do."""
     pair = plan.pair
     is_quiet = not pair.duplicates and not plan.is_upkeep
     yield from vanished(plan)
@@ -136,7 +136,7 @@ def orphaned(orphan: UnpairedFile, language: str) -> Finding:
 
 
 def set_aside(aside: Aside, label: str) -> Finding:
-    return Finding(aside.file, aside.language, "set aside", label, f"{aside.text!r} ({aside.reason})")
+    return Finding(aside.file, aside.language, "set aside", label, f"{aside.text!r} ({aside.explanation})")
 
 
 def tell_done(work: PlanWork, report: Report) -> None:

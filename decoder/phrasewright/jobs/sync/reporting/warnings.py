@@ -67,20 +67,24 @@ def current_texts(plans: Sequence[FilePlan]) -> Iterator[Translated]:
 
 
 def _other_address(texts: Sequence[Translated], to: str, wanted: Formality | None) -> Iterator[Finding]:
-    """Without a setting, the form is the one that most strings have."""
+    """Without a setting, the form is the one that most of people's strings have, as it is for `sync`."""
     addresses = [address_of(each.source.segment.text, each.text, to) for each in texts]
-    counts: Counter[str] = Counter(address for address in addresses if address in ("formal", "informal"))
+    clear = [(each, it) for each, it in zip(texts, addresses, strict=True) if it in ("formal", "informal")]
+    by_people = [it for each, it in clear if each.operation.record and not each.operation.record.is_ours]
+    counts = Counter(map(str, by_people or [it for _, it in clear]))
     usual: str = wanted or ("informal" if counts["informal"] > counts["formal"] else "formal")
     is_clear = wanted or counts[usual] >= _CLEAR_MAJORITY * counts.total()
     for each, address in zip(texts, addresses, strict=True):
         if address in (None, usual) or not _speaks_to_the_reader(each, to, usual, address == "mixed"):
             continue
         if address == "mixed":
-            yield each.finding("address", "it mixes the formal and the informal address")
+            yield each.finding("address", "it addresses the reader both formally and informally")
         elif is_clear:
-            yield each.finding("address", f"its address is {address}, and the project's is {usual}")
+            yield each.finding("address", f"it addresses the reader {address}ly, and the project does so {usual}ly")
         else:
-            yield each.finding("address", f"its address is {address}, and {counts[usual]} other strings are {usual}")
+            yield each.finding(
+                "address", f"it addresses the reader {address}ly, and {counts[usual]} others do so {usual}ly"
+            )
 
 
 def _speaks_to_the_reader(each: Translated, to: str, usual: str, is_mixed: bool) -> bool:
@@ -96,7 +100,10 @@ def _speaks_to_the_reader(each: Translated, to: str, usual: str, is_mixed: bool)
 
 
 def _translated_two_ways(texts: Sequence[Translated]) -> Iterator[Finding]:
-    """For one file's labels. One word may have two senses, and a context says that a string has its own."""
+    """Yield the labels that one file translates in two ways.
+
+    One word may have two senses, and a context says that a string has its own.
+    """
     by_source = defaultdict(list)
     for each in texts:
         source = each.source
@@ -118,7 +125,7 @@ def _translated_two_ways(texts: Sequence[Translated]) -> Iterator[Finding]:
 
 
 def _has_another_term(first: str, second: str) -> bool:
-    """One word stands for another. A paraphrase, a shorter form or another ending mostly has its reason."""
+    """Say whether one word stands for another. A paraphrase, a shorter form or another ending mostly has its reason."""
     ours, theirs = (
         {word[:_STEM] for word in _NO_LETTERS.split(text.casefold()) if len(word) >= _STEM} for text in (first, second)
     )

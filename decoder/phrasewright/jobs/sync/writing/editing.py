@@ -110,7 +110,7 @@ def _reread(pair: FilePair, document: Document, data: bytes) -> Document:
 
 
 def _fresh(plan: FilePlan) -> Document:
-    """The source with every text that the target is to have."""
+    """Return the source with every text that the target is to have."""
     pair = plan.pair
     outcomes = [_target_of(plan, unit.key) for unit in pair.units]
     return pair.read_translation(pair.source.write(outcomes))
@@ -204,7 +204,7 @@ def _edit_paragraphs(plan: FilePlan, inner_outcomes: Sequence[Outcome]) -> Edite
 
 
 def _base(pair: FilePair, present: Outline, target_items: list[Item]) -> tuple[Sequence[str], bool]:
-    """The source that the translation was made from, and whether that is known."""
+    """Return the source that the translation was made from, and whether that is known."""
     if pair.outline:
         return pair.outline.items, True
     # With only the source's digest to go by, the translation's own lines are taken to be that source's.

@@ -25,7 +25,10 @@ class Executor:
         self._report = report
 
     def carry_out(self, changes: Sequence[Change], language: str) -> list[Change]:
-        """Those that were written. The lock first has both the old and the new, so that a kill loses nothing."""
+        """Write the changes, and return those that were written.
+
+        The lock first has both the old and the new, so that a kill loses nothing.
+        """
         before = dict(self._lock.files)
         aside_before = set(self._lock.aside)
         added = {}
@@ -82,7 +85,7 @@ class Executor:
         path.unlink()
 
     def remove_file(self, name: str, language: str, data: bytes, texts: Sequence[Text]) -> list[Aside]:
-        """For a translation whose source is gone."""
+        """Delete a translation whose source is gone, and return the texts that were set aside."""
         aside = [aside_of(text, language, "removed") for text in texts if not text.record.is_ours]
         self._lock.aside.update(aside)
         self._lock.save()

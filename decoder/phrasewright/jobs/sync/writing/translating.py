@@ -93,7 +93,7 @@ class PlanWork(Work):
         return not (operation and operation.reason is Reason.AGAIN) and self.document.takes_memory
 
     def example(self, index: int) -> Example | None:
-        """The string's own old text, if it is known what that translates. Otherwise it could not be guarded."""
+        """Return the string's own old text, if it is known what that translates. Otherwise it could not be guarded."""
         operation = self._wanted[index]
         old = operation and operation.old
         if old and old.record.source_text and not old.fault and self._is_first_try(index):
