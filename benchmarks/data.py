@@ -1,4 +1,4 @@
-"""Reads the evaluation sets from a data folder; docs/benchmarks.md gives its layout."""
+"""Reads the evaluation sets from a data folder; docs/background/benchmarks.md gives its layout."""
 
 import gzip
 import json

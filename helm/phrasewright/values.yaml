@@ -1,4 +1,4 @@
-# The decoder's image. None is published: build the Dockerfile and push it, as docs/deployment.md shows.
+# The decoder's image. None is published: build the Dockerfile and push it, as docs/guides/kubernetes.md shows.
 image:
   repository: phrasewright
   tag: ""  # default: the chart's appVersion

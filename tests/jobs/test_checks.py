@@ -141,8 +141,8 @@ def test_the_action_keeps_a_repositorys_text_from_being_code(findings, tmp_path)
 
 
 @needs("actionlint")
-def test_the_tutorials_workflows_pass_actionlint(tmp_path):
-    workflows = re.findall(r"(?s)```yaml\n(name:.*?)```", (ROOT / "docs/tutorial.md").read_text())
+def test_the_guides_workflows_pass_actionlint(tmp_path):
+    workflows = re.findall(r"(?s)```yaml\n(name:.*?)```", (ROOT / "docs/guides/pull-requests.md").read_text())
     assert len(workflows) == 2
     files = {
         f".github/workflows/{number}.yml": re.sub(r"\S+/phrasewright@\S+", "./", text)

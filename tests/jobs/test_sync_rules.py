@@ -1,4 +1,4 @@
-"""The table of rules in docs/sync.md, a row at a time."""
+"""The table of rules in docs/reference/rules.md, a row at a time."""
 
 import json
 import re

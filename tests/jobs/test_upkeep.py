@@ -246,3 +246,10 @@ def test_ini_and_xaml(suffix, source, target, expected):
     Path(f"en.{suffix}").write_bytes(source.format(*ends).encode())
     Path(f"de.{suffix}").write_bytes(target.format(*ends).encode())
     assert sync() == 0 and Path(f"de.{suffix}").read_bytes().decode() == expected.format(*ends)
+
+
+def test_a_new_language_needs_no_column_in_the_glossary(sent):
+    configure(top='glossary = "terms.csv"')
+    Path("terms.csv").write_text("en,de\nboard,Tafel\n")
+    write("en.json", a="open it")
+    assert main(["add", "fr"]) == sync() == main(["status"]) == 0 and read("fr.json") == {"a": "OPEN IT"}

@@ -52,15 +52,18 @@ def run(arguments: argparse.Namespace) -> int:
     for line in _skipped(discovery):
         print(line)
     if not discovery.taken and not discovery.sites:
-        raise InputError(f"no locale file in {source} was found; docs/sync.md shows how to write {CONFIG_NAME}")
+        raise InputError(
+            f"no locale file in {source} was found; docs/reference/paths.md shows how to write {CONFIG_NAME}"
+        )
 
     others = [to for to in languages if to not in targets]
     text = configuration(source, targets, others, entries_for(discovery))
     with open_output(config_path) as file:
         file.write(text.encode())
     _add_merge_rule(attributes)
-    pages = ", and a site's pages" if discovery.sites else ""
-    print(f"Source files chosen: {len(discovery.taken)}{pages}\n\n{text}")
+    count = len(discovery.taken)
+    found = [f"{count} source file{'s' * (count > 1)}"] * bool(count) + ["the pages of a site"] * bool(discovery.sites)
+    print(f"Found {' and '.join(found)}, and chose these settings:\n\n{text}")
     print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
     return 0
 

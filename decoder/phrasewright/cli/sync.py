@@ -119,3 +119,4 @@ def _sync(root: Path, config: Config, arguments: argparse.Namespace, report: Rep
     if options.review:
         with open_output(arguments.report) as page:
             page.write(options.review.render())
+        print(f"Wrote the review page {arguments.report}.")

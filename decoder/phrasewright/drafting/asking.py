@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from phrasewright.drafting.endpoint import EndpointError
 from phrasewright.drafting.grammar import grammar_for
-from phrasewright.drafting.judging import UNRELATED, Judging
+from phrasewright.drafting.judging import UNRELATED, Judging, is_wrong_by_both
 from phrasewright.drafting.profiles import PromptProfile
 from phrasewright.drafting.prompt import Prompt, Question
 from phrasewright.drafting.replies import Reply
@@ -68,7 +68,7 @@ class DraftRequests:
         opinion = await self.judging.opinion(self._original(segment), result.text) if result.is_drafted else None
         if opinion is None:
             return result
-        if not opinion.is_surely_wrong:
+        if not is_wrong_by_both(opinion, result):
             return replace(result, confidence=opinion.confidence)
         own = await translate(replace(segment, draft=""))
         # Our own model cannot be the one to say that a text is wrong, where it writes the same.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from phrasewright.errors import FetchError
 from phrasewright.judge.links import WordLinks
-from phrasewright.judge.model import Opinion, Pair
+from phrasewright.judge.model import DOUBTFUL, Opinion, Pair
 from phrasewright.judge.repair import bare_draft, repaired
 from phrasewright.judge.sharing import SharedJudge
 from phrasewright.quality.segments import Original
@@ -14,6 +14,24 @@ from phrasewright_client.segments import Translation
 UNRELATED = "it does not seem to translate this source"
 
 _AFTER_A_GUESS = 0.5  # of its confidence is left, once a variable or a term was put in beside the words
+
+_VERY_DOUBTFUL = 0.2
+# The translation model's log-probability of a draft, for about each of its tokens.
+_LIKELY = -2.5
+_FAR_FETCHED = -5.0
+_LETTERS_OF_A_TOKEN = 4
+_MOST_WORDS_OF_A_LABEL = 2
+
+
+def is_wrong_by_both(opinion: Opinion, followed: Translation) -> bool:
+    """Judge a draft that our model has followed. The model's score counts only where the judge has strong doubts."""
+    score = followed.score / (len(followed.text) / _LETTERS_OF_A_TOKEN + 1)
+    if opinion.is_surely_wrong:
+        # A word or two give the judge little to go by.
+        return score < _LIKELY or len(opinion.pair.source.words) > _MOST_WORDS_OF_A_LABEL
+    if followed.draft == "repaired" and opinion.confidence < DOUBTFUL and score < _LIKELY:
+        return True
+    return opinion.confidence < _VERY_DOUBTFUL and score < _FAR_FETCHED
 
 
 class Judging:

@@ -83,6 +83,7 @@ class Question:
             )
 
         terms = [(term.text, term.targets[0]) for term in context.terms]
+        terms += [(hint.source, hint.target) for hint in segment.hints]
         facts = list(self._facts(fault))
         background = (f"{name}: {fact}" for name, fact in facts if name in _BACKGROUND)
         formality = segment.formality or self.formality
@@ -129,6 +130,7 @@ class Question:
             "Note for translators": segment.note[:_LONGEST_FACT],
             "Strings beside it": list(segment.neighbours),
             "Terms to use": {term.text: " or ".join(term.targets) for term in context.terms},
+            "Words that this project uses": {hint.source: hint.target for hint in segment.hints},
             "Words to avoid": context.forbidden,
             "Similar strings, as people translated them": similar,
             "Another form of this plural, whose words it must share": self.sibling and dict([self.sibling]),

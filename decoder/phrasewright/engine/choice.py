@@ -34,7 +34,7 @@ def default_precision(device: Device, triton: str | None) -> Precision:
     import onnxruntime
 
     if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
-        raise ModelError("device cuda needs a GPU and onnxruntime-gpu in place of onnxruntime; see docs/gpu.md")
+        raise ModelError("device cuda needs a GPU and onnxruntime-gpu in place of onnxruntime; see docs/guides/gpus.md")
     return "float16"
 
 

@@ -38,7 +38,9 @@ def open_session(
         raise ModelError(f"cannot load {graph}: {' '.join(str(error).split())}") from error
     # ONNX Runtime only warns when it cannot start a provider, and goes on with the CPU.
     if session.get_providers()[0] != provider:
-        raise ModelError(f"{provider} did not start: it needs a GPU, its driver, CUDA and cuDNN; see docs/gpu.md")
+        raise ModelError(
+            f"{provider} did not start: it needs a GPU, its driver, CUDA and cuDNN; see docs/guides/gpus.md"
+        )
     return session
 
 

@@ -35,5 +35,5 @@ class Route:
         """Only the terms that could match count, so a changed glossary leaves other segments alone."""
         terms = self.glossary.terms_for(segment) if self.glossary else segment.terms
         # A draft is not paid for again because a string beside it, or a similar one, has changed.
-        fields = {name: value for name, value in vars(segment).items() if name != "examples"}
+        fields = {name: value for name, value in vars(segment).items() if name not in ("examples", "hints")}
         return digest(json.dumps([self.identity, fields | {"terms": terms, "neighbours": ()}]).encode())

@@ -120,9 +120,17 @@ class Work:
         neighbours = [each.segment.text[:_LONGEST_NEIGHBOUR] for each in around if not each.is_constant]
         key = unit.key if self.document.root or self.document.is_bilingual else ""
         note = segment.note or unit.note
+        hints = self._policy.choices.hints_for(segment.text) if self._policy.choices else segment.hints
         if self.document.title and not note:
             note = f"It is part of the page “{self.document.title[:_LONGEST_NEIGHBOUR]}”."
-        return replace(segment, key=segment.key or key, note=note, neighbours=neighbours, examples=self.examples(index))
+        return replace(
+            segment,
+            key=segment.key or key,
+            note=note,
+            neighbours=neighbours,
+            examples=self.examples(index),
+            hints=hints,
+        )
 
     def examples(self, index: int) -> list[Example]:
         return self._policy.memory.examples(self.units[index]) if self._policy.memory else []

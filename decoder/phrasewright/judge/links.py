@@ -22,6 +22,11 @@ _LEAST_COSINE = 0.3
 _SECOND_CHOICE = 0.55  # a word that nothing has chosen joins its own best partner from this cosine on
 _HINT_BONUS = 0.25
 _ORDER_BONUS = 0.02  # tells equal words apart
+# These were chosen on glossary-dev and salesforce-dev.
+_TEMPERATURE = 0.05
+_DISTANCE_PRICE = 0.25
+_NEIGHBOUR_BONUS = 0.12
+_WEIGHT_OF_THE_TARGETS_CHOICE = 0.2
 
 
 class WordLinks:
@@ -56,6 +61,15 @@ class WordLinks:
             columns = [column for column, each in enumerate(written) if each == hint.target.lower()]
             self.scores[np.ix_(rows, columns)] += _HINT_BONUS * hint.weight
 
+    def chances(self) -> Floats:
+        """Return how likely each link is, given its rivals, the words' places and the links beside it."""
+        places = [(np.arange(count) + 0.5) / count for count in self.scores.shape]
+        scores = self.scores - _DISTANCE_PRICE * np.abs(places[0][:, None] - places[1][None, :])
+        padded = np.pad(_shares(scores, 0.5), 1)
+        in_order = padded[:-2, :-2] + padded[2:, 2:]
+        swapped = padded[:-2, 2:] + padded[2:, :-2]
+        return _shares(scores + _NEIGHBOUR_BONUS * (in_order + swapped / 2), _WEIGHT_OF_THE_TARGETS_CHOICE)
+
     def pairs(self) -> list[tuple[int, int]]:
         """Return the words that choose each other, and then those left over that have a close partner."""
         if not self.scores.size:
@@ -87,6 +101,16 @@ class WordLinks:
         links += [Link(None, text.span(*self.targets[column]), "insertion") for column in columns_left]
         links.sort(key=lambda link: link.target or (0, 0))
         return (*links, *(Link(source.span(*self.sources[row]), None, "omission") for row in sorted(rows_left)))
+
+
+def _shares(scores: Floats, target_weight: float) -> Floats:
+    """Return a weighted geometric mean of each link's share in its target word and in its source word."""
+    if not scores.size:
+        return scores
+    weights = np.exp((scores - scores.max()).astype(np.float64) / _TEMPERATURE)
+    of_target, of_source = (weights / weights.sum(axis=axis, keepdims=True) for axis in (0, 1))
+    shares: Floats = (of_target**target_weight * of_source ** (1 - target_weight)).astype(np.float32)
+    return shares
 
 
 def _words(prose: Prose, tokens: list[Span]) -> list[Span]:

@@ -19,7 +19,8 @@ from phrasewright.text.read.markup import read_markup
 from phrasewright.text.read.rough import TAG, with_signs_escaped
 
 _SURE = 0.5  # the score of a link that a variable or a term may lean on
-_NEUTRAL = -0.02  # so that a word which belongs to neither side stays outside a tag
+_OUTSIDE_WEIGHT = 0.3
+_NEUTRAL = -0.25  # so that a word which belongs to neither side stays outside a tag
 
 
 @dataclass
@@ -135,6 +136,7 @@ class _Placer:
         self._source = source
         self._bare = bare
         self._scores = links.scores
+        self._chances = links.chances()
         self._pairs = links.pairs()
         self._sources = [source.prose.span(*span) for span in links.sources]
         self._targets = [bare.prose.span(*span) for span in links.targets]
@@ -208,9 +210,8 @@ class _Placer:
         if not is_inside.any() or not len(free):
             gap = int(min(free, key=lambda each: abs(each - self._gap(element.opening)), default=0))
             return gap, gap
-        outside = self._scores[~is_inside].max(axis=0, initial=0) if not is_inside.all() else 0
-        gains = (self._scores[is_inside].max(axis=0) - outside + _NEUTRAL).astype(float)
-        gains[[column for row, column in self._pairs if is_inside[row]]] += 0.1
+        inside, outside = (self._chances[rows].sum(axis=0, dtype=float) for rows in (is_inside, ~is_inside))
+        gains = inside - _OUTSIDE_WEIGHT * outside + _NEUTRAL
         sums = [0.0, *accumulate(np.where(is_free, gains, -1e6))]
         if is_inside.all():
             return int(free[0]), int(free[-1]) + 1

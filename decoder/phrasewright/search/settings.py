@@ -1,4 +1,4 @@
-"""The search's settings. The defaults were tuned on development sets; docs/search.md says what each does."""
+"""The search's settings. The defaults were tuned on development sets; docs/background/search.md says what each does."""
 
 import math
 from dataclasses import dataclass, replace

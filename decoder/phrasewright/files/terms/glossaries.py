@@ -51,7 +51,7 @@ def _parts(path: Path, columns: Columns) -> dict[str, list[Row]]:
     """Rows of source, target and perhaps a mark, by the words that place them in a message."""
     data, suffix = path.read_bytes(), path.suffix.lower()
     if suffix in (".tbx", ".xml"):
-        return {"": tbx_rows(data, columns.source, columns.target)}
+        return {"": tbx_rows(data, columns.source, columns.target, columns.must_name_target)}
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{suffix} files are not read; save it as xlsx or CSV")
     if suffix not in (".xlsx", ".xlsm"):
@@ -99,8 +99,7 @@ def read_by_target(path: Path, source: str, targets: Sequence[str]) -> dict[str,
     return {target: glossary for target, glossary in found.items() if glossary} or {ANY_LANGUAGE: Glossary()}
 
 
-def glossary_for(path: str, source: str, to: str, is_one_of_several: bool) -> Glossary:
+def glossary_for(path: str, source: str, to: str, is_one_of_several: bool, warns: bool = True) -> Glossary:
     """`{lang}` in the path stands for the target language."""
-    return read_columns(
-        Path(path.replace("{lang}", to)), Columns(source, to, is_one_of_several and "{lang}" not in path)
-    )
+    columns = Columns(source, to, is_one_of_several and "{lang}" not in path)
+    return read_columns(Path(path.replace("{lang}", to)), columns, warns)

@@ -44,6 +44,8 @@ class Columns:
             return [(n, named) for n, row in rows[index + 1 :] for named in _entries_of(n, row, roles) if any(named)]
         for line, cells in _possible_headers(rows):
             if "source" in (roles := self._roles(cells)) and "language" in roles:
+                if self.must_name_target:
+                    return []  # a language that was added later has no column yet
                 raise InputError(
                     f"line {line}: the header names {' and '.join(cells)}, but the target language is {self.target}"
                 )

@@ -40,7 +40,7 @@ def workbook_rows(data: bytes) -> Iterator[tuple[str, list[Row]]]:
         yield title, texts
 
 
-def tbx_rows(data: bytes, source: str, to: str | None) -> list[Row]:
+def tbx_rows(data: bytes, source: str, to: str | None, may_lack_it: bool = False) -> list[Row]:
     """Return each source term with each target term of its concept. A preferred target goes before an admitted one."""
     file = XmlFile(data)
     entries = [each for each in file.root.iter() if local_name(each) in ("termEntry", "conceptEntry")]
@@ -48,6 +48,8 @@ def tbx_rows(data: bytes, source: str, to: str | None) -> list[Row]:
     own = closest_variant(source, languages)
     others = [language for language in languages if base_language(language) != base_language(source)]
     target = closest_variant(to, languages) if to else others[0] if len(set(map(base_language, others))) == 1 else None
+    if own and not target and may_lack_it:
+        return []
     if not own or not target:
         wanted = f"{source} and {to or 'one other language'}"
         raise InputError(f"expected TBX terms in {wanted}; the languages in it are: {', '.join(languages) or 'none'}")

@@ -153,6 +153,7 @@ class Project:
             self.config.source,
             split_formality(to)[0],
             len(self.config.targets) > 1 or not self.is_target(to),
+            warns=False,  # the run that translates says so, once
         )
         return [terms, kept]
 

@@ -12,10 +12,11 @@ from phrasewright.jobs.wording.precedents import Pair, Precedents, whole_phrase
 from phrasewright.jobs.wording.roots import base_form, has_word, is_infinitive, words_in
 from phrasewright.language.codes import base_language
 from phrasewright.language.table import rules_of
-from phrasewright_client.segments import Translation
+from phrasewright_client.segments import Hint, Translation
 
 _LEAST_VOTES = 3
 _LEAD = 1.5
+_MOST_HINTS = 20
 _LEAST_WEIGHT = 0.15  # of a doubtful translation's vote
 
 
@@ -44,6 +45,12 @@ class Choices:
             found = (self._people if is_by_people else self._earlier).of(term)
             self._known[term] = Choice(term, found.word, is_by_people, found.texts) if found else None
         return self._known[term]
+
+    def hints_for(self, source: str) -> list[Hint]:
+        """Return the words that are chosen so far, for a language model's prompt and for the judge's links."""
+        chosen = ((each, self.of(each.term)) for each in self.mentions(source))
+        entries = {each.term: self.entry_for(choice, each.is_noun) for each, choice in chosen if choice}
+        return [Hint(term, entry) for term, entry in entries.items() if entry][:_MOST_HINTS]
 
     def vote(self, translations: Mapping[str, Translation]) -> None:
         """Choose for the nouns that have no precedent, by what they are aligned with and how sure that is."""

@@ -41,7 +41,7 @@ def application(backend: Backend, is_ready: Callable[[], bool]) -> Starlette:
         assert isinstance(error, HTTPException)
         key = "message" if request.url.path.startswith(("/v1/", "/v2/", "/v3/")) else "error"
         return JSONResponse(
-            {key: f"{error.detail}; docs/http.md lists what is supported"}, error.status_code, error.headers
+            {key: f"{error.detail}; docs/reference/http.md lists what is supported"}, error.status_code, error.headers
         )
 
     routes = [Route(path, operate) for path in ("/metrics", "/livez", "/readyz", "/health")]

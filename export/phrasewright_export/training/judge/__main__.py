@@ -1,4 +1,4 @@
-"""Makes the judge's file from a folder of projects. docs/judge.md lists those that the shipped one learned from."""
+"""Makes the judge's file from a folder of projects. CREDITS.md lists those that the shipped one learned from."""
 
 import argparse
 import logging

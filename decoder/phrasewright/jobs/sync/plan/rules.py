@@ -1,4 +1,4 @@
-"""The rules of `sync`: what happens to each string of one language. docs/sync.md has them as a table."""
+"""The rules of `sync`: what happens to each string of one language. docs/reference/rules.md has them as a table."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

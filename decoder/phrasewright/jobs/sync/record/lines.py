@@ -1,4 +1,4 @@
-"""How the lock's lines are spelled. docs/sync.md describes their fields."""
+"""How the lock's lines are spelled. docs/reference/lock.md describes their fields."""
 
 import json
 import re

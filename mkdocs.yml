@@ -1,0 +1,52 @@
+site_name: Phrasewright
+site_dir: build/site
+strict: true
+theme: readthedocs
+validation: {omitted_files: warn, unrecognized_links: warn, anchors: warn}
+nav:
+  - index.md
+  - tutorial.md
+  - Guides:
+      - guides/sync.md
+      - guides/languages.md
+      - guides/language-models.md
+      - guides/handover.md
+      - guides/assistant.md
+      - guides/review.md
+      - guides/pull-requests.md
+      - guides/sites.md
+      - guides/files.md
+      - guides/service.md
+      - guides/gpus.md
+      - guides/kubernetes.md
+      - guides/training.md
+      - guides/troubleshooting.md
+  - Reference:
+      - reference/commands.md
+      - reference/settings.md
+      - reference/paths.md
+      - reference/rules.md
+      - reference/checks.md
+      - reference/lock.md
+      - reference/formats.md
+      - reference/syntaxes.md
+      - reference/text.md
+      - reference/glossaries.md
+      - reference/languages.md
+      - reference/drafts.md
+      - reference/python.md
+      - reference/batch.md
+      - reference/planning.md
+      - reference/tables.md
+      - reference/bundles.md
+      - reference/grpc.md
+      - reference/http.md
+      - reference/teams.md
+  - How it works:
+      - background/architecture.md
+      - background/search.md
+      - background/speed.md
+      - background/model.md
+      - background/judge.md
+      - background/benchmarks.md
+      - background/not-run.md
