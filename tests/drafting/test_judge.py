@@ -88,3 +88,10 @@ def test_align_needs_no_translation_model(tmp_path, monkeypatch, capsys):
     Path("a.es").write_text("abre el archivo rojo\n")
     assert main(["align", "a.en", "a.es", "--to", "es"]) == 0
     assert {"2-3", "3-2"} <= set(capsys.readouterr().out.split())
+
+
+def test_the_default_model_drops_no_draft_merely_for_finding_it_unlikely(translator):
+    right, wrong = (
+        translator.translate(Segment("Ending credits", draft=each), to="de") for each in ("Abspann", "Drucker suchen")
+    )
+    assert (right.text, right.draft, wrong.draft) == ("Abspann", "kept", "dropped")

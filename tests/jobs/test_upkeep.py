@@ -253,3 +253,8 @@ def test_a_new_language_needs_no_column_in_the_glossary(sent):
     Path("terms.csv").write_text("en,de\nboard,Tafel\n")
     write("en.json", a="open it")
     assert main(["add", "fr"]) == sync() == main(["status"]) == 0 and read("fr.json") == {"a": "OPEN IT"}
+
+
+def test_a_setting_at_the_end_of_the_file_is_told_where_it_belongs(sent, capsys):
+    configure(rule="upkeep = false")
+    assert sync() == 1 and "move its line above the first [[files]]" in capsys.readouterr().err

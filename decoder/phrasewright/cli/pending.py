@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     data = xliff.written(tasks, config.source) if is_xliff else lines.written(tasks)
     with open_output(arguments.output) as output:
         output.write(data)
-    log.info("%d strings are pending. Fill in their translations, then run: phrasewright apply FILE", len(tasks))
+    log.info("Pending strings: %d. Fill in their translations, then run: phrasewright apply FILE", len(tasks))
     return int("failed" in report.counts)
 
 

@@ -15,7 +15,7 @@ UNRELATED = "it does not seem to translate this source"
 
 _AFTER_A_GUESS = 0.5  # of its confidence is left, once a variable or a term was put in beside the words
 
-_VERY_DOUBTFUL = 0.2
+_VERY_DOUBTFUL = 0.15
 # The translation model's log-probability of a draft, for about each of its tokens.
 _LIKELY = -2.5
 _FAR_FETCHED = -5.0

@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-_FRAGMENT = re.compile(r"""(?:\]\(|\]: *|href=["'])[^\s()"'#]{0,500}+#([^\s()"']{1,300})""")
+# A link may stand in Markdown, in HTML or in a generator's tag. One anchor too many does no harm.
+_FRAGMENT = re.compile(r"(?:(?<=[^\s#&{])|(?<=\]: ))#([\w%-]{1,300})")
 _LARGEST_FILE = 5_000_000
 
 

@@ -28,6 +28,8 @@ _MATH = re.compile(
     r"(?ms)^[ \t]*(?:\$\$(?:[^$\r\n]|\r?\n(?![ \t\r]*$)|(?<=\$\$)\s+){1,20000}?\$\$|\$\$[ \t\r]*$.{1,20000}?^[ \t]*\$\$"
     r"|\\\[[ \t\r]*$.{1,20000}?\\\])[ \t\r]*$"
 )
+# VitePress and MkDocs include a file or a table of contents with such a line.
+_INCLUSION = re.compile(r"(?mi)^[ \t]*+(?:<<< ?[@./\w][^\r\n]*+|-+8<-+ [^\r\n]*+|\[\[?_?toc_?\]\]?[ \t]*+(?=\r?$))")
 _TEMPLATE_TAG = re.compile(TEMPLATE_TAG)
 _TEMPLATE_LINE = re.compile(rf"(?m)^[ \t]*+(?:(?>{TEMPLATE_TAG})[ \t]*+)++(?=\r?$)")
 _TAG = re.compile(
@@ -68,7 +70,7 @@ class MarkdownPage(Resource):
         code = [self._span(token.map) for token in self._parse(hidden)[0] if token.type in ("fence", "code_block")]
         outside = _blanked(self.text, hidden + code)
         directives = list(_DIRECTIVE.finditer(outside))
-        verbatim = [match.span() for match in (*_MATH.finditer(outside), *_HIGHLIGHTED.finditer(outside))]
+        verbatim = [match.span() for each in (_MATH, _HIGHLIGHTED, _INCLUSION) for match in each.finditer(outside)]
         outside = _blanked(outside, verbatim)
         # A line of nothing but tags ends a paragraph, so that no word moves past it.
         tag_lines = [match.span() for match in _TEMPLATE_LINE.finditer("\n" * self.first + outside[self.first :])]

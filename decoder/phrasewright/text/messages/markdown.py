@@ -11,9 +11,11 @@ from phrasewright.text.messages.template_tags import CLOSING, TEMPLATE_TAG, name
 
 _DESTINATION = r"\( (?: [^()\n] | \( [^()\n]{0,400}+ \) ){0,2000}+ \)"
 _LABEL = r"\[ [^\[\]\n]{1,200}+ \]"
+_ATTRIBUTES = r"\{ (?= [:.\#] | [\w-]{1,40} = ) [^{}\n]{1,300} \}"  # as in {target="_self"}
 _LINKS = (
+    Rule(r"\^ \[", "open", "["),  # a footnote within its sentence
     Rule(r"!? \[", "open", "[", is_weak=True),
-    Rule(rf"\] (?: {_DESTINATION} | {_LABEL} )", "close", "["),
+    Rule(rf"\] (?: {_DESTINATION} | {_LABEL} ) (?: {_ATTRIBUTES} )?", "close", "["),
     Rule(r"\]", "close", "[", is_weak=True, is_counted=False),
 )
 

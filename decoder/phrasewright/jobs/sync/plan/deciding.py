@@ -142,7 +142,8 @@ class Decisions:
             record = present.record._replace(is_marked=False)  # its words are still the person's
         record = record_for(source, record)
         if present and is_there and present is operation.old:
-            return Keep(source, present, record, Reason.APPROVED)
+            # A machine's text that is applied a second time is approved by nobody.
+            return Keep(source, present, record, Reason.APPLIED if record.is_ours else Reason.APPROVED)
         return Place(source, operation.old, Text(pair.name, source.key, text, record), record, self._reason)
 
 

@@ -152,6 +152,15 @@ def matches(key: str, patterns: list[str]) -> bool:
     return any(each in spellings(key) or fnmatchcase(without_form(key), each) for each in patterns)
 
 
+def _misplaced_setting(error: ValidationError) -> str:
+    """In TOML, a line at the end of the file belongs to the last table."""
+    for problem in error.errors():
+        place = problem["loc"]
+        if problem["type"] == "extra_forbidden" and len(place) > 1 and place[-1] in Config.model_fields:
+            return f"{place[-1]} is a setting of the whole project; move its line above the first [[files]]"
+    return ""
+
+
 def read_config(root: Path) -> Config:
     try:
         config = Config.model_validate(tomllib.loads(inside(root, CONFIG_NAME).read_text("utf-8-sig")))
@@ -160,7 +169,7 @@ def read_config(root: Path) -> Config:
     except InputError:
         raise
     except ValidationError as error:
-        raise InputError(f"{CONFIG_NAME}: {first_problem(error)}") from error
+        raise InputError(f"{CONFIG_NAME}: {_misplaced_setting(error) or first_problem(error)}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{CONFIG_NAME}: {error}") from error
     named = [] if isinstance(config.formality, str) else config.formality

@@ -19,6 +19,7 @@ _LEAST_DOUBT = 4.0
 _LEAST_WORDS_ALONE = 4  # a shorter label is translated too freely to be doubted with no other evidence
 _CANDIDATES = 3
 _FITS = 0.9
+_ALIKE = 0.45  # the cosine of two sources
 _TEXTS_AT_ONCE = 256
 
 
@@ -37,6 +38,10 @@ class _Sources:
         self.readings = judge.encoder.read([each.text for each in self.prose])
         self.places = {key: place for place, key in enumerate(self.keys)}
         self._means = np.array([reading.mean for reading in self.readings])
+
+    def are_alike(self, first: int, second: int) -> bool:
+        is_one_word = min(len(self.prose[each].words) for each in (first, second)) < 2
+        return is_one_word or float(self._means[first] @ self._means[second]) >= _ALIKE
 
     def nearest(self, reading: Reading) -> list[int]:
         return [int(place) for place in np.argsort(-(self._means @ reading.mean))[:_CANDIDATES]]
@@ -81,7 +86,8 @@ class MeaningCheck:
         is_long = len(own.pair.source.words) >= _LEAST_WORDS_ALONE
         if fit >= _FITS:
             # A label with the words of another may only be its synonym.
-            size += min(-_odds_against(fit), 4) if is_long else -1
+            may_be_a_synonym = not is_long and sources.are_alike(sources.places[text.source.key], other)
+            size += -1 if may_be_a_synonym else min(-_odds_against(fit), 4 if is_long else 2)
             message += f"; it fits {text.plan.pair.strings[sources.keys[other]].segment.text[:200]!r}"
         elif not is_long:
             return None

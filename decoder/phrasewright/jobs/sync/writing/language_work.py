@@ -22,6 +22,7 @@ from phrasewright.jobs.wording.names import as_translators_keep_them, marked_nam
 from phrasewright.jobs.wording.own_name import declared_names
 from phrasewright.jobs.wording.unifying import Use, unify
 from phrasewright.jobs.work import Policy
+from phrasewright.language.codes import is_pseudo
 
 _FEW_STRINGS = 50
 _NEAREST = 300  # of people's translations, for each of so few strings
@@ -40,12 +41,13 @@ class LanguageWork:
             own.add(each.as_unit())
         pairs = [each.pair for each in self.people]
         names = _names(root, config, plans, pairs)
+        to = plans[0].pair.purpose.to
         self._choices = Choices(
             [*pairs, *(policy.memory.reviewed_pairs() if policy.memory else ())],
             [each.pair for each in by_machine(plans)],
-            (config.source, plans[0].pair.purpose.to),
+            (config.source, to),
         )
-        policy = replace(policy, names=names, labels=self._labels, choices=self._choices)
+        policy = replace(policy, names=names, labels=self._labels, choices=None if is_pseudo(to) else self._choices)
         self.works = [PlanWork(plan, policy, own, suggests) for plan in plans]
 
     def translate(self, route: Route, cache: Path) -> list[Use]:
