@@ -90,8 +90,8 @@ def test_align_needs_no_translation_model(tmp_path, monkeypatch, capsys):
     assert {"2-3", "3-2"} <= set(capsys.readouterr().out.split())
 
 
-def test_the_default_model_drops_no_draft_merely_for_finding_it_unlikely(translator):
-    right, wrong = (
-        translator.translate(Segment("Ending credits", draft=each), to="de") for each in ("Abspann", "Drucker suchen")
-    )
+def test_the_default_model_drops_no_draft_merely_for_finding_it_unlikely(default_bundle):
+    with Translator(default_bundle.folder) as translator:
+        drafts = (Segment("Ending credits", draft=each) for each in ("Abspann", "Drucker suchen"))
+        right, wrong = translator.translate_many(drafts, to="de")
     assert (right.text, right.draft, wrong.draft) == ("Abspann", "kept", "dropped")

@@ -258,3 +258,21 @@ def test_a_new_language_needs_no_column_in_the_glossary(sent):
 def test_a_setting_at_the_end_of_the_file_is_told_where_it_belongs(sent, capsys):
     configure(rule="upkeep = false")
     assert sync() == 1 and "move its line above the first [[files]]" in capsys.readouterr().err
+
+
+def test_a_key_that_holds_its_text_by_chance_takes_no_other_strings_translation(sent):
+    configure(targets="[]")
+    write("en.json", more="Episodes »", other="stays")
+    write("de.json", more="mine »", other="mine")
+    sync()
+    write("en.json", timer_episodes_label="episodes", other="stays")
+    assert sync() == 0 and read() == {"other": "mine"} and aside() == ["mine »"]
+
+
+def test_a_new_entry_is_indented_as_most_are(sent):
+    configure("en.xml", "{lang}.xml")
+    entry = '<string name="{0}">{1}</string>\n'.format
+    Path("en.xml").write_text(f"<resources>\n{''.join('    ' + entry(key, 'go') for key in 'abcd')}</resources>\n")
+    theirs = f"<resources>\n  {entry('a', 'mine')}    {entry('b', 'mine')}    {entry('c', 'mine')}</resources>\n"
+    Path("de.xml").write_text(theirs)
+    assert sync() == 0 and '\n    <string name="d">' in Path("de.xml").read_text()

@@ -18,6 +18,8 @@ from phrasewright_client.segments import Hint, Link, LinkKind
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]+")
 _WORD = regex.compile(rf"[{UNSPACED}]+|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|\S", regex.VERSION1)
+_KATAKANA = regex.compile(r"[\p{Katakana}ー]+")
+_SHORTEST_LOANWORD = 3
 _LEAST_COSINE = 0.3
 _SECOND_CHOICE = 0.55  # a word that nothing has chosen joins its own best partner from this cosine on
 _HINT_BONUS = 0.25
@@ -122,8 +124,17 @@ def _words(prose: Prose, tokens: list[Span]) -> list[Span]:
             if _UNSPACED.match(found[0])
             else []
         )
+        cuts = [cut for cut in cuts if not _splits_a_loanword(prose.text, cut)]
         words += pairwise([found.start(), *cuts, found.end()])
     return words
+
+
+def _splits_a_loanword(text: str, cut: int) -> bool:
+    """Katakana spells one foreign word in several tokens. Only a long run of it may be two words."""
+    if not _KATAKANA.fullmatch(text[cut - 1 : cut + 1]):
+        return False
+    around = text[max(cut - _SHORTEST_LOANWORD, 0) : cut + _SHORTEST_LOANWORD]
+    return len(around) < 2 * _SHORTEST_LOANWORD or not _KATAKANA.fullmatch(around)
 
 
 def _by_word(cosines: Floats, tokens: list[Span], words: list[Span]) -> Floats:

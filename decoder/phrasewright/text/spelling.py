@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 from phrasewright_client.segments import Markup
 
@@ -25,6 +26,7 @@ def unformatted(text: str, markup: Markup, syntax: str) -> str:
     return _INSIDE_BRACES.sub("", _markup_spelled_alike(text))
 
 
+@lru_cache(maxsize=1 << 15)  # each language asks for the same sources
 def gist(text: str) -> str:
     """Two sources with the same gist differ only in case, final marks, spaces, hyphens or the spelling of markup."""
     text = _EMPHASIS.sub(lambda found: "*" * len(found[0]), unicodedata.normalize("NFC", text))

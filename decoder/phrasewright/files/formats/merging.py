@@ -6,6 +6,7 @@ New entries come from `fresh`, a translation of the whole source, which is read 
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from statistics import mode
 from typing import NamedTuple
 
 from phrasewright.files.formats.document import Document, Entry
@@ -15,6 +16,7 @@ _UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[ \t]*(?=\r?\n)")
 _BREAK = re.compile(r"\r\n?|\n")
 
 _SEPARATOR = re.compile(r"\A((?:\s|(?://|#)[^\r\n]*+|/\*(?s:.*?)\*/)*+),")  # not a comma in a comment
+_SAMPLE = 50
 _Name = tuple[str, int]
 
 
@@ -62,6 +64,13 @@ def merged(existing: Document, fresh: Document, added: Collection[str], removed:
         comments = existing.text.rstrip() + existing.newline
         return existing.encoded(comments + edited(fresh.text, [(new.start, new.end, text)], fresh.first))
     return existing.encoded(edited(existing.text, [(old.start, old.end, text)]))
+
+
+def _usually_indented(document: Document, entries: list[Entry]) -> Entry:
+    """Return the first entry that is indented as most are."""
+    sample = entries[:_SAMPLE]
+    indentations = [document.indentation_at(each.start).lstrip("\r\n") for each in sample]
+    return sample[indentations.index(mode(indentations))]
 
 
 def _gaps(document: Document, parent: Entry) -> Iterator[str]:
@@ -184,10 +193,11 @@ class _Merge:
         """Return the new entries, by the entry that they follow in the source."""
         assert old.children
         present = old.named_children()
-        sibling = old.children[0]
+        first = old.children[0]
+        sibling = _usually_indented(self.existing, old.children)
         additions: dict[_Name | None, list[_Piece]] = {}
         # A header stays first.
-        previous = (sibling.name, 0) if not sibling.all_keys() and self.existing.is_bilingual else None
+        previous = (first.name, 0) if not first.all_keys() and self.existing.is_bilingual else None
         gaps = _gaps(self.added.document, fresh)
         for gap, (name, child) in zip(gaps, fresh.named_children().items(), strict=True):
             if name in present:

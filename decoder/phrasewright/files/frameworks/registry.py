@@ -1,5 +1,6 @@
 """Every framework, and what they say together."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from phrasewright.files.frameworks.android import Android
@@ -58,6 +59,7 @@ def value_of(leaf: Leaf, source: str, to: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=256)  # a reader asks for each string
 def is_never_translated(file: Path) -> bool:
     return any(each.is_never_translated(file) for each in FRAMEWORKS)
 

@@ -152,7 +152,7 @@ class Rules:
             old = {key: text for key, text in left.items() if form_suffix(key) == suffix}
             new = {key: text for key, text in came.items() if form_suffix(key) == suffix}
             for old_key, key in most_similar(old, new, _LEAST_SIMILARITY).items():
-                if _is_named_by_content(old_key, key, pair):
+                if _is_named_by_content(old_key, old[old_key], key, pair):
                     found[key] = plan.texts[old_key]
         return found
 
@@ -256,13 +256,16 @@ def _keys_with_no_text(pair: FilePair) -> set[str]:
     return found
 
 
-def _is_named_by_content(old_key: str, key: str, pair: FilePair) -> bool:
+def _is_named_by_content(old_key: str, old_source: str, key: str, pair: FilePair) -> bool:
     if old_key in pair.groups.get(key, ()) or last_name(old_key) == last_name(key) == "":
         return True
     stem = without_form(key)
     source = pair.strings[key]
     is_sentence = source.plural_form is not None and " " in stem
-    return pair.source.keys_are_sources or is_sentence or source.segment.text in stem.replace("\\.", ".")
+    # One key may hold its text by chance, as timer_episodes_label holds "episodes".
+    named = ((source.segment.text, stem), (old_source, without_form(old_key)))
+    hold_their_texts = all(text in name.replace("\\.", ".") for text, name in named)
+    return pair.source.keys_are_sources or is_sentence or hold_their_texts
 
 
 def _is_served_by_other(plan: FilePlan, source: Unit) -> bool:
