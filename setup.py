@@ -40,7 +40,7 @@ def compiled_search() -> list[Extension]:
 groups = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["dependency-groups"]
 if ONLY_CHECKS in sys.argv:
     sys.argv.remove(ONLY_CHECKS)
-    setup(install_requires=groups["checks"])
+    setup(install_requires=groups["checks"], exclude_package_data={"": ["*.safetensors"]})
 else:
     extensions = [native_operators(), *compiled_search()]
     for extension in extensions:

@@ -103,6 +103,7 @@ def test_the_light_install_compiles_nothing_and_asks_for_no_engine(tmp_path):
     wheel = zipfile.ZipFile(*tmp_path.glob("*-none-any.whl"))
     (metadata,) = (wheel.read(name).decode() for name in wheel.namelist() if name.endswith("METADATA"))
     assert "Requires-Dist: pydantic" in metadata and "Requires-Dist: onnxruntime" not in metadata
+    assert not any(name.endswith(".safetensors") for name in wheel.namelist())
 
 
 def test_the_client_is_a_package_of_its_own(tmp_path):

@@ -128,8 +128,6 @@ class Drafter:
         """Count one more string as sent, or else say why it may not be."""
         if order.address is None:
             return "it has no draft, and there is no --draft-url to ask for one"
-        if order.address.is_local_model:
-            return ""
         self._sent += 1
         most = self._settings.most
         return "" if most is None or self._sent <= most else f"it is not sent, since --max-drafts is {most}"

@@ -53,7 +53,7 @@ class Question:
         }
         return Prompt(
             _filled(profile.parts, fields),
-            48 + 3 * len(text),  # some scripts take a token for each byte
+            _most_tokens(self.original),
             _filled([profile.system, profile.system_with_instructions], fields),
             profile.is_chat,
             () if profile.is_chat else (f"\n{fields['source']}:", "\n\n" if "\n" in text else "\n"),
@@ -151,6 +151,12 @@ _BACKGROUND = (
     "Another form of this plural, whose words it must share",
     "It is the plural form for this count, whose variable must stay",
 )
+
+
+def _most_tokens(original: Original) -> int:
+    """Some scripts take a token for each byte of the words. Tags and variables are copied, and take far fewer."""
+    words = len(original.source.prose_of_all_forms.text)
+    return 48 + 3 * words + max(len(original.segment.text) - words, 0)
 
 
 def _filled(parts: Sequence[str], fields: Mapping[str, str]) -> str:

@@ -50,6 +50,7 @@ TABLE = {
     numbers.differ:                   "R     W     .       W          R         R",
     numbers.range_without_dash:       "R     W     .       W          R         R",
     marks.unpaired_bracket:           "R     W     .       W          R         R",
+    variables.torn:                   "R     .     .       .          .         .",
     variables.does_not_parse:         "R     R     .       R          .         .",
     tags.unpaired:                    "R     R     .       R          .         .",
     variables.differ:                 "R     R     .       R          .         .",

@@ -47,6 +47,14 @@ def quoted_by_apostrophe(source: Analysis, text: Analysis, context: Context) -> 
         yield from (Evidence(added=[code.written[:60]], target=(code.start - 1, code.end)) for code in _quoted(text))
 
 
+@kind("variable", "it has {added}, which is a piece of a variable")
+def torn(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
+    """A model that may not write another % still writes the rest, as in "(name)s" or "1$s"."""
+    for piece in {code.written[1:] for code in source.codes if re.fullmatch(r"%(?:\(\w+\)|\d\$)\w", code.written)}:
+        if piece in text.prose.text and piece not in source.prose.text:
+            yield Evidence(added=[piece])
+
+
 @kind("variable", "it has a stray brace")
 def stray_brace(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     if _unpaired_braces(text) != _unpaired_braces(source):
