@@ -1,6 +1,6 @@
 """The service's throughput and latency for callers that send one sentence at a time, and its memory over a long run.
 
-It needs the `test` extra too. Its Triton runs on the CPU with the tests' stand-in backend.
+It needs the `test` extra too. Its Triton runs on the CPU, with the backend that `.ci/triton-backend` builds.
 """
 
 import argparse

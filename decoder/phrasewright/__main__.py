@@ -1,5 +1,5 @@
 import sys
 
-from phrasewright.cli.main import main
+from phrasewright.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

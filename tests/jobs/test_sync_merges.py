@@ -220,7 +220,9 @@ def test_a_lock_that_changes_during_the_run_is_left(monkeypatch, capsys):
     write("en.json", a="one", b="two")
     pulled = Path("phrasewright.lock").read_text() + "fr.json\tfr\ta\t1\t2\tperson\t-\t-\n"
     edit = changes.edit
-    monkeypatch.setattr(changes, "edit", lambda *each: Path("phrasewright.lock").write_text(pulled) and edit(*each))
+    monkeypatch.setattr(
+        changes, "edit", lambda *each, **named: Path("phrasewright.lock").write_text(pulled) and edit(*each, **named)
+    )
     assert sync() == 1 and "phrasewright.lock was changed during the run" in capsys.readouterr().err
     assert Path("phrasewright.lock").read_text() == pulled and read() == {"a": "ONE"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from phrasewright.cli.main import main
-from phrasewright.jobs.sync.writing import editing
+from phrasewright.jobs.sync.writing import entry_editing
 from syncing import aside, authors, configure, read, snapshot, sync, write
 
 pytestmark = pytest.mark.usefixtures("sent")
@@ -176,11 +176,13 @@ def test_a_dry_run_names_each_operation_and_writes_nothing(capsys):
     ]
 
 
-def test_the_guard_stops_an_edit_that_loses_a_text(monkeypatch, capsys):
+@pytest.mark.parametrize("worth_an_excerpt", [1, 1000])
+def test_the_guard_stops_an_edit_that_loses_a_text(worth_an_excerpt, monkeypatch, capsys):
+    monkeypatch.setattr(entry_editing, "WORTH_AN_EXCERPT", worth_an_excerpt)
     begin("one", "mine")
     write("en.json", theirs="one", other="stays", new="new")
-    real = editing.merged
-    monkeypatch.setattr(editing, "merged", lambda old, fresh, added, removed: real(old, fresh, added, {"theirs"}))
+    real = entry_editing.merged
+    monkeypatch.setattr(entry_editing, "merged", lambda old, fresh, added, removed: real(old, fresh, added, {"theirs"}))
     before = snapshot()
     assert sync() == 1 and snapshot() == before
     assert "the text of 'theirs', 'mine', would be lost" in capsys.readouterr().err

@@ -194,7 +194,7 @@ def test_translate_through_the_server_equals_embedded(service, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("grpcurl"), reason="grpcurl is not installed")
 def test_the_documented_grpcurl_command(service):
-    docs = (Path(__file__).parents[2] / "docs" / "service.md").read_text().replace("\\\n", "")
+    docs = (Path(__file__).parents[2] / "docs" / "reference" / "grpc.md").read_text().replace("\\\n", "")
     command = re.search(r"grpcurl .*/Translate$", docs, re.MULTILINE)[0].replace("127.0.0.1:50051", service.address)
     reply = json.loads(subprocess.run(shlex.split(command), capture_output=True, check=True).stdout)
     assert re.search(r"<b>(?!door)\w+</b>", reply["results"][0]["translation"]["text"])

@@ -76,3 +76,10 @@ def _run(argv: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def program() -> int:
+    """Run the command as a process of its own, which ends afterwards."""
+    status = main()
+    gc.freeze()  # or else Python goes over every object once more before it exits
+    return status

@@ -7,7 +7,7 @@ from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Purpose, Unit
 from phrasewright.quality.analysis import Analysis, analysed
 from phrasewright.quality.finding import Context
-from phrasewright.quality.profiles import Profile, refusals
+from phrasewright.quality.profiles import Profile, may_refuse, refusals
 from phrasewright.quality.segments import Original
 from phrasewright.quality.wording import message_of
 from phrasewright.text.messages.registry import syntax_named
@@ -50,6 +50,8 @@ def context_of(unit: Unit, purpose: Purpose | None = None) -> Context:
 def refusal_of(unit: Unit, text: str, profile: Profile, purpose: Purpose | None = None) -> str:
     """Return in words why the text is no acceptable translation of the unit, or nothing if it is one."""
     source, translation = analyses_of(unit, text)
+    if not may_refuse(profile, source, translation):
+        return ""
     found = next(refusals(profile, source, translation, context_of(unit, purpose)), None)
     return message_of(found) if found else ""
 

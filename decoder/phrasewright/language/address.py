@@ -9,6 +9,8 @@ from phrasewright.language.table import rules_of
 
 Address = Literal["formal", "informal", "mixed"]
 
+ENOUGH_STRINGS = 2000  # to tell which form a project uses
+
 _YOU = re.compile(r"(?i)\byou")
 
 

@@ -23,7 +23,7 @@ from phrasewright_client.request import USUAL, Reading
 from phrasewright_client.segments import Markup
 
 # Every code, tag and link has one of these. Most strings have none, and a scan costs fifty times as much.
-_MAY_HAVE_CODES = re.compile(r"[%{}$@*_`\[\]<|#&~\\/+]|[:!]\w|\(\(|www\.")
+_MAY_HAVE_CODES = re.compile(r"[%{}$@*_`\[\]<|#&~\\/+:!(.](?:(?<![:!(.])|(?<=[:!])\w|(?<=\()\(|(?<=www\.))")
 _MAY_HAVE_FORMS = re.compile(r"\{[^{}]*,|\||->")
 _SIMPLE_VARIABLE = re.compile(r"(?<![^\s(\"])(\{\{\w+\}\}|%?\{\w+\}|%(?:\d\$)?[sd@])(?![^\s).,:?!\"])")
 _SIGN_OF_SYNTAX = re.compile(r"[%{}$@*_`\[\]<|#&~\\']|[:!]\w")

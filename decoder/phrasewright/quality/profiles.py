@@ -96,6 +96,11 @@ _REFUSED_IF_SIMPLE = {profile: [kind for kind in REFUSED[profile] if kind not in
 _WARNED_IF_SIMPLE = {profile: [kind for kind in WARNED[profile] if kind not in _ABOUT_SYNTAX] for profile in Profile}
 
 
+def may_refuse(profile: Profile, source: Analysis, text: Analysis) -> bool:
+    """Say whether any check is left to run, so that a caller can spare the work of making a context."""
+    return bool(_REFUSED_IF_SIMPLE[profile]) or not text.has_the_simple_syntax_of(source)
+
+
 def refusals(profile: Profile, source: Analysis, text: Analysis, context: Context) -> Iterator[Finding]:
     """Yield why the text is not acceptable. A check runs only when its finding is asked for."""
     kinds = (_REFUSED_IF_SIMPLE if text.has_the_simple_syntax_of(source) else REFUSED)[profile]

@@ -39,6 +39,7 @@ class Purpose:
     with_constants: bool = False  # values that are no text are units too
     own_name: str = ""  # what the translation's path calls its language, such as `de_formal`
     text_names: tuple[str, ...] = ()  # further properties of a page that hold text for the reader
+    evident_syntax: str = ""  # for an excerpt: the one that the whole file shows
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make
@@ -66,7 +67,8 @@ class Unit:
 def plain_segment(text: str) -> Segment:
     """Return Segment(text). Its constructor sets each frozen field apart, which takes a fifth of reading a file."""
     segment = object.__new__(Segment)
-    vars(segment).update(_EMPTY_SEGMENT, text=text)
+    segment.__dict__.update(_EMPTY_SEGMENT)
+    segment.__dict__["text"] = text
     return segment
 
 
@@ -107,6 +109,9 @@ class Entry:
 
     def named_children(self) -> dict[tuple[str, int], "Entry"]:
         """By name, and by how many of that name came before."""
+        named = {(child.name, 0): child for child in self.children or ()}
+        if len(named) == len(self.children or ()):
+            return named
         named = {}
         repeats: dict[str, int] = {}
         for child in self.children or ():
@@ -136,6 +141,8 @@ class Document:
     has_code_fences: ClassVar[bool] = False
     has_links: ClassVar[bool] = False  # to other files, relative to its own folder
     title = ""  # of a page
+    evident_syntax = ""  # of the units that have none of their own
+    has_references = False  # one entry could not be read without another
     unpacked_size = 0  # what a packed format holds in memory, in bytes
     plural_rule = ""  # where the file states its own
 
@@ -152,7 +159,8 @@ class Document:
         self.skeleton: list[tuple[int, str]] = []  # the line of each piece of syntax that any translation must have
         self.text, self.encoding = self.decoded()
         self.newline = first[0] if (first := re.search(r"\r\n?|\n", self.text)) else "\n"
-        self._line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+        line_end = r"\r\n?|\n" if "\r" in self.text else "\n"  # one character is found much faster
+        self._line_starts = [0, *(match.end() for match in re.finditer(line_end, self.text))]
         self.first = content_start(self.text)
         self.read()
         for unit in self.units:
@@ -239,9 +247,12 @@ class Document:
 
     def choose_syntax(self, otherwise: str = "interface") -> None:
         """For the units that have none, by what all of them show."""
-        syntax = evident_syntax((unit.segment.text for unit in self.units if not unit.syntax), otherwise)
+        texts = [unit.segment.text for unit in self.units if not unit.syntax]
+        if not texts:
+            return
+        self.evident_syntax = self.purpose.evident_syntax or evident_syntax(texts, otherwise)
         for unit in self.units:
-            unit.syntax = unit.syntax or syntax
+            unit.syntax = unit.syntax or self.evident_syntax
 
     def translations(self) -> dict[str, Unit]:
         """Return `translated_units` by key. Of equal keys, the last counts."""

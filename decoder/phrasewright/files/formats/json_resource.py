@@ -38,7 +38,8 @@ class JsonResource(KeyedTree):
         first = next(messages, None)
         self._is_catalog = bool(first) and all(messages)
         by_name = {item.entry.name: item for item in root.items}
-        for item in root.items:
+        has_metadata = '"@' in self.text
+        for item in root.items if self._is_catalog or has_metadata else ():
             described = member(item if self._is_catalog else by_name.get(f"@{item.entry.name}"), "description")
             for each in (item, *item.items) if described else ():
                 each.note = (described and described.text) or ""
@@ -54,6 +55,8 @@ class JsonResource(KeyedTree):
         self.units = [replace(unit, syntax=syntax) for unit in self.units] if syntax else self.units
 
     def skips(self, value: Value, path: tuple[str, ...]) -> bool:
+        if not self._is_catalog and not path[-1].startswith(("@", "$")):
+            return False
         # ARB keeps its metadata under keys with @. Laravel's keys are sentences, which may begin with one.
         value.entry.is_local = path[-1].startswith("@") and path[-1] != "@@locale" and " " not in path[-1]
         is_metadata = value.entry.is_local or path[-1] in ("$schema", "@@locale")

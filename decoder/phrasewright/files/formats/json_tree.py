@@ -9,7 +9,9 @@ from phrasewright.files.encoding import content_start
 from phrasewright.files.formats.document import Entry
 from phrasewright.files.formats.keyed_tree import MAX_DEPTH, Value
 
-_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]"]++')
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# A value with its key, or a closing bracket.
+_TOKEN = re.compile(rf'(?:({_STRING})\s*+:\s*+)?+(({_STRING})|[{{\[]|[^\s,{{}}\[\]"]++)|[}}\]]')
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)')
 
 
@@ -18,31 +20,31 @@ def read_json(text: str, escapes: bool = False) -> Value:
     text = without_comments(text)
     _check(text[content_start(text) :])
     encode = partial(json.dumps, ensure_ascii=escapes)
-    unclosed, key = [Value(Entry("", 0, 0))], None
+    unclosed = [Value(Entry("", 0, 0))]
     for token in _TOKEN.finditer(text, content_start(text)):
-        if token[2]:
-            key = token
-        elif token[0] in "}]":
+        key, written, string = token.groups()
+        if written is None:
             unclosed.pop().entry.end = token.end()
-        else:
-            value = Value(Entry(_string(key[1]) if key else "", (key or token).start(), token.end()), span=token.span())
-            value.label, key = key.span(1) if key else (0, 0), None
-            unclosed[-1].items.append(value)
-            if token[1]:
-                value.text, value.encode = _string(token[1]), encode
-            elif token[0] in "{[":
-                value.is_map, value.entry.inner_start, value.entry.separator = token[0] == "{", token.end(), ","
-                value.span = token.start(), token.start()
-                unclosed.append(value)
-                if len(unclosed) > MAX_DEPTH:
-                    line = text.count("\n", 0, token.start()) + 1
-                    raise InputError(f"line {line}: the JSON nests too deeply; the limit is {MAX_DEPTH}")
+            continue
+        start, end = token.span()
+        value = Value(Entry(_string(key) if key else "", start, end), token.span(1) if key else (0, 0), token.span(2))
+        unclosed[-1].items.append(value)
+        if string:
+            value.text = _string(string)
+            value.encode = encode
+        elif written in "{[":
+            value.is_map, value.entry.inner_start, value.entry.separator = written == "{", end, ","
+            value.span = end - 1, end - 1
+            unclosed.append(value)
+            if len(unclosed) > MAX_DEPTH:
+                line = text.count("\n", 0, end) + 1
+                raise InputError(f"line {line}: the JSON nests too deeply; the limit is {MAX_DEPTH}")
     return unclosed[0].items[0]
 
 
 def without_comments(text: str) -> str:
     """They become spaces, so that all else keeps its place."""
-    if not re.search(r"(?<!:)//|/\*", text):
+    if text.count("//") == text.count("://") and "/*" not in text:
         return text
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 

@@ -16,7 +16,7 @@ _UP_TO_BLANK_LINE = re.compile(r"(?s).*\n[ \t]*(?=\r?\n)")
 _BREAK = re.compile(r"\r\n?|\n")
 
 _SEPARATOR = re.compile(r"\A((?:\s|(?://|#)[^\r\n]*+|/\*(?s:.*?)\*/)*+),")  # not a comma in a comment
-_SAMPLE = 50
+LAYOUT_SAMPLE = 50  # the first entries of a container, which show how it is indented
 _Name = tuple[str, int]
 
 
@@ -68,7 +68,7 @@ def merged(existing: Document, fresh: Document, added: Collection[str], removed:
 
 def _usually_indented(document: Document, entries: list[Entry]) -> Entry:
     """Return the first entry that is indented as most are."""
-    sample = entries[:_SAMPLE]
+    sample = entries[:LAYOUT_SAMPLE]
     indentations = [document.indentation_at(each.start).lstrip("\r\n") for each in sample]
     return sample[indentations.index(mode(indentations))]
 

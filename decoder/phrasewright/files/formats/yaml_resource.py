@@ -1,6 +1,7 @@
 """YAML locale files. In Rails's, all is under one key, which names the language."""
 
 import json
+import re
 from pathlib import Path
 
 from phrasewright.files.formats.document import Entry
@@ -8,6 +9,8 @@ from phrasewright.files.formats.keyed_tree import KeyedTree, Value, looks_like_a
 from phrasewright.files.formats.yaml_tree import read_yaml
 from phrasewright.language.codes import base_language, language_named, languages_in_name
 from phrasewright.language.locale_names import code_of
+
+_ALIAS = re.compile(r"[:,\[{-]\s*\*[^\s*]")
 
 
 class YamlResource(KeyedTree):
@@ -33,6 +36,7 @@ class YamlResource(KeyedTree):
                 (*root.label, f"{quote}{to}{quote}" if quote in "'\"" else json.dumps(to) if to == "no" else to)
             )
         self.add_tree(root)
+        self.has_references = bool(_ALIAS.search(self.text))
 
     def _is_language(self, value: Value) -> bool:
         """A short key such as `id` is also a language's code, so it must be one that the file may be in."""

@@ -22,6 +22,8 @@ _FORMAT_KEY = re.compile(r"(?i)format|pattern")
 class Common(Framework):
     def value_of(self, leaf: Leaf, source: str, to: str) -> str | None:
         name, text = leaf.path[-1], leaf.text
+        if " " in text and not _DATE_PATTERN.fullmatch(text):
+            return None  # as most are
         code = _CODE.fullmatch(text)
         if code and code[1] == base_language(source) and _LANGUAGE_KEY.fullmatch(name):
             return _spelled_like(code[2], to)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from phrasewright.cache import cache_folder
 from phrasewright.errors import InputError, PhrasewrightError
+from phrasewright.files.formats.registry import FORMATS
 from phrasewright.files.memories.memory import Memory
 from phrasewright.files.memories.translated import read_memories
 from phrasewright.files.terms.glossaries import glossary_for
@@ -25,6 +26,7 @@ from phrasewright.jobs.sync.plan.upkeep import reduce_to_upkeep
 from phrasewright.jobs.sync.project.boundary import all_inside, inside
 from phrasewright.jobs.sync.project.settings import CONFIG_NAME, Config
 from phrasewright.jobs.sync.project.targets import pairings
+from phrasewright.jobs.sync.reading.file_pair import FilePair
 from phrasewright.jobs.sync.reading.sources import Sources
 from phrasewright.jobs.sync.record.lock import LOCK_NAME, Lock, LockChangedError
 from phrasewright.jobs.sync.reporting.remembered import Checked, Remembered
@@ -123,8 +125,16 @@ class Project:
         _ = self.lock  # read once, before the processes part
         size = sum(_size(self.root / each.target) for each in self.pairings if each.to in languages)
         if size > _WORTH_PROCESSES and self.options.requests == Requests():
+            self._read_sources(languages[0])
             return side_by_side(look, languages)
         return list(map(look, languages))
+
+    def _read_sources(self, to: str) -> None:
+        """Read them before the processes part, or else each would."""
+        for pairing in self.pairings:
+            if pairing.to == to and FORMATS[pairing.format].has_keys and not FORMATS[pairing.format].is_bilingual:
+                with suppress(InputError, OSError):  # it is reported when its language is planned
+                    FilePair(self.root, self.config, pairing, self._sources)
 
     def checked(self, languages: Sequence[str], check: Callable[[str], Checked], name: str) -> dict[str, Checked]:
         """Do as `for_each` does, but take from the cache the languages whose files are as they were."""

@@ -54,7 +54,8 @@ SYNTAXES = {syntax.name: syntax for syntax in _ALL}
 _OTHER_NAMES = {"": "auto", "formatjs": "icu", "arb": "flutter", "vuei18n": "vue", "chrome": "webext", "printf": "c"}
 _OTHER_NAMES |= {"md": "markdown", "restructuredtext": "rst", "sphinx": "rst", "messageformat": "java", "ruby": "rails"}
 _LEAST_SHARE = 0.3  # of the strings that have a variable at all
-_HAS_VARIABLE = re.compile(r"[%{$@`]|:(?<!\w:)\w|<\w|\[\w")
+# Beginning with one class of characters, it is found several times as fast.
+_HAS_VARIABLE = re.compile(r"[%{$@`:<\[](?:(?<=[%{$@`])|(?<!\w:)\w)")
 _LONGEST_SAMPLE = 2000
 
 

@@ -144,11 +144,9 @@ def is_adapted_in_place(operation: Operation) -> bool:
 def displaced_by(operation: Operation) -> Text | None:
     """Return the text that leaves its place, if it is to be set aside. Only our own is not."""
     old = operation.old
-    if is_adapted_in_place(operation):
+    if isinstance(operation, (Keep, Leave)) or old is None or old.record.is_ours or not old.text.strip():
         return None
-    if isinstance(operation, Keep | Leave) or old is None or old.record.is_ours or not old.text.strip():
-        return None
-    return old
+    return None if is_adapted_in_place(operation) else old
 
 
 @dataclass

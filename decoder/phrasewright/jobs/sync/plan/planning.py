@@ -14,7 +14,7 @@ from phrasewright.jobs.sync.plan.rules import Rules
 from phrasewright.jobs.sync.plan.unpaired_files import UnpairedFile, UnpairedFiles
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.project.targets import Pairing
-from phrasewright.jobs.sync.reading.authors import Authors, DisplacedRecords, Text
+from phrasewright.jobs.sync.reading.authors import Authors, DisplacedRecords, Text, settled_texts
 from phrasewright.jobs.sync.reading.faults import Faults
 from phrasewright.jobs.sync.reading.file_pair import FilePair
 from phrasewright.jobs.sync.reading.gaps import deliberate_gaps
@@ -60,13 +60,15 @@ def plan_language(
 
     displaced = DisplacedRecords()
     for plan in plans:
-        displaced.add(plan.pair.records.by_key, plan.pair.texts)
+        plan.texts = settled_texts(plan.pair)
+        unsettled = {key: each for key, each in plan.pair.records.by_key.items() if key not in plan.texts}
+        displaced.add(unsettled, plan.pair.texts)
         displaced.add(plan.pair.records.earlier, {})
     for file in unpaired.files:
         displaced.add(file.records.by_key, {})
     for plan in plans:
         authors = Authors(plan.pair, displaced)
-        plan.texts = authors.texts()
+        plan.texts = authors.texts(plan.texts)
         plan.hidden = authors.hidden_texts()
         plan.gaps = deliberate_gaps(plan.pair)
 
@@ -124,10 +126,10 @@ def _vanished(plan: FilePlan, present: set[str]) -> list[str]:
     """Return the keys whose current text by a person is nowhere any more, and has no other person's in its place."""
     keys = []
     for key, operation in plan.operations.items():
+        if operation.record and not operation.record.is_ours:
+            continue
         source = operation.source
         if source is None or source.is_constant or isinstance(operation, Leave):
-            continue
-        if operation.record and not operation.record.is_ours:
             continue
         by_people = (each for each in plan.pair.records.by_key.get(key, ()) if each.author == "person")
         if any(each.target not in present and not each.left_in_run and fits(each, source) for each in by_people):

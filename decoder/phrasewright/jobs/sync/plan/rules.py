@@ -37,21 +37,23 @@ class Rules:
         self._plans = plans
         self._prunes_unknown = prunes_unknown
         self._unsourced = {plan.pair.name: _keys_with_no_text(plan.pair) for plan in plans}
-        in_files = [text for plan in plans for text in plan.texts.values() if self._is_loose(plan.pair, text)]
+        unsettled = ((plan.pair, text) for plan in plans for text in plan.texts.values() if not text.is_settled)
+        in_files = [text for pair, text in unsettled if self._is_loose(pair, text)]
         hidden = [text for plan in plans for text in plan.hidden if not text.fault]
         self._loose = LooseTexts([*in_files, *hidden, *spare])
         self._earlier = {plan.pair.name: plan.pair.records.earlier for plan in plans}
 
     def apply(self) -> None:
         """Fills each plan. A text goes to its own key before any other may have it."""
+        waiting = [(plan, self._keep_what_is_settled(plan)) for plan in self._plans]
         for only_its_own in (True, False):
-            for plan in self._plans:
-                for key, source in plan.pair.strings.items():
+            for plan, sources in waiting:
+                for key, source in sources.items():
                     if key not in plan.operations and (operation := self._by_source(plan, source, only_its_own)):
                         plan.operations[key] = operation
-        for plan in self._plans:
+        for plan, sources in waiting:
             similar = self._similar_texts(plan)
-            for key, source in plan.pair.strings.items():
+            for key, source in sources.items():
                 if key not in plan.operations:
                     plan.operations[key] = self._for_new_source(plan, source, similar.get(key))
         for plan in self._plans:
@@ -60,6 +62,23 @@ class Rules:
                 if key not in plan.pair.strings:
                     plan.operations[key] = self._for_text_alone(plan, text)
             self._yield_to_the_targets_shape(plan)
+
+    def _keep_what_is_settled(self, plan: FilePlan) -> dict[str, Unit]:
+        """Keep people's settled texts that no other text competes with, and return the remaining strings."""
+        pair = plan.pair
+        remaining = {}
+        for key, source in pair.strings.items():
+            old = plan.texts.get(key)
+            is_a_persons = old and old.is_settled and old.record.author == "person"
+            if (
+                old
+                and is_a_persons
+                and not (pair.ignores(key) or key in plan.gaps or self._loose.candidates(pair.name, source))
+            ):
+                plan.operations[key] = Keep(source, old, old.record)
+            else:
+                remaining[key] = source
+        return remaining
 
     def _is_loose(self, pair: FilePair, text: Text) -> bool:
         # Where nothing is translated, the source that stands in for a text follows its key as a text does.
@@ -135,7 +154,8 @@ class Rules:
         left = {
             key: text.record.source_text
             for key, text in plan.texts.items()
-            if text.record.source_text
+            if not text.is_settled
+            and text.record.source_text
             and not text.record.is_ours
             and not text.is_constant
             and text not in self._loose.claimed

@@ -25,7 +25,7 @@ class News(Enum):
     CAME_BACK = auto()  # it is an earlier state
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Text:
     """A translation, where it stands now."""
 
@@ -40,6 +40,7 @@ class Text:
     fault: Fault = Fault.NONE
     aside: Aside | None = None  # if it is in the lock, and in no file
     is_hidden: bool = False  # another entry has its key
+    is_settled: bool = False  # it and its source are just as the lock has them, as nearly all are
 
 
 def digest_of(unit: Unit) -> str:
@@ -56,6 +57,22 @@ def record_for(source: Unit, record: Record) -> Record:
 
 def translates(record: Record, source: Unit) -> bool:
     return record.source == source_digest(source)
+
+
+def settled_texts(pair: FilePair) -> dict[str, Text]:
+    """Return the texts to which nothing has happened. `Authors` would say the same of them, and take far longer."""
+    found = {}
+    for key, records in pair.records.by_key.items():
+        unit, source, record = pair.texts.get(key), pair.strings.get(key), records[0]
+        if not unit or not source or len(records) > 1 or source.is_constant or unit.is_constant or unit.is_approved:
+            continue
+        is_ordinary = not (record.is_outdated or record.is_approved or record.left_in_run or record.author == "failed")
+        if not is_ordinary or record.is_marked == unit.is_reviewed or record.source_text != source.segment.text:
+            continue
+        text = unit.existing or ""
+        if record.target == digest_of(unit) and translates(record, source) and not is_blank(text):
+            found[key] = Text(pair.name, key, text, record, unit.line, is_settled=True)
+    return found
 
 
 class DisplacedRecords:
@@ -91,9 +108,13 @@ class Authors:
         self._faults = Faults(pair)
         self._shows_its_source = pair.source.is_bilingual and not pair.source.holds_source_text
 
-    def texts(self) -> dict[str, Text]:
+    def texts(self, settled: dict[str, Text]) -> dict[str, Text]:
+        """Return all texts, in the file's order. `settled` are known already."""
         found = {}
         for key, unit in self._pair.texts.items():
+            if key in settled:
+                found[key] = settled[key]
+                continue
             source = self._pair.strings.get(key)
             if not is_blank(unit.existing or "") or source is None or source.is_constant:
                 found[key] = self._identify(unit, source)

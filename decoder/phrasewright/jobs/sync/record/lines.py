@@ -11,8 +11,8 @@ from phrasewright.jobs.sync.record.records import Author, Record
 from phrasewright.language.locale_names import SLOT, code_of, language_slots
 
 NONE = "-"
+SEVERAL = "*"  # in the place of the language
 
-_SEVERAL = "*"  # in the place of the language
 _LANGUAGE = "{lang}"
 _LEAST_SHARING = 4  # languages
 _AUTHORS = get_args(Author)
@@ -41,7 +41,7 @@ def read_line(written: str) -> Line:
 
 def places_of(line: Line) -> list[tuple[tuple[str, str], str]]:
     """Return each file and language that the line speaks of, with its own digest of the text."""
-    if line.language != _SEVERAL:
+    if line.language != SEVERAL:
         return [((line.file, line.language), line.target)]
     targets = (each.split("=") for each in line.target.split())
     return [(_place(line.file, name), digest) for name, digest in targets]
@@ -65,7 +65,7 @@ def shared(lines: Iterable[Line]) -> Iterator[Line]:
         if len(targets) < _LEAST_SHARING:
             yield from group
         else:
-            yield Line(pattern, _SEVERAL, key, source, " ".join(sorted(targets)), details)
+            yield Line(pattern, SEVERAL, key, source, " ".join(sorted(targets)), details)
 
 
 @lru_cache(maxsize=4096)
@@ -141,3 +141,10 @@ def record_with(details: tuple[str, ...]) -> Record:
         left_in_run=int(details[1]) if is_earlier else 0,
         has_moved="moved" in flags,
     )
+
+
+@lru_cache(maxsize=4096)
+def ordinary_record(written_details: str) -> Record | None:
+    """Return what `record_with` does, if these are the details of a present record in today's format."""
+    details = tuple(written_details.split("\t"))
+    return record_with(details) if len(details) == 3 and details[0] in _AUTHORS else None

@@ -13,8 +13,10 @@ from phrasewright.files.output import open_output
 from phrasewright.jobs.sync.project.boundary import inside
 from phrasewright.jobs.sync.record.lines import (
     NONE,
+    SEVERAL,
     Line,
     details_of,
+    ordinary_record,
     places_of,
     quoted,
     read_line,
@@ -54,7 +56,8 @@ class Lock:
         # Records refer to the sources, so those are read first.
         for number in sorted(numbers, key=lambda number: "\tsource\t" not in lines[number]):
             try:
-                self._add(read_line(lines[number]))
+                if not self._add_if_ordinary(lines[number]):
+                    self._add(read_line(lines[number]))
             except (ValueError, IndexError) as error:
                 message = f"{LOCK_NAME}, line {number + 1}: it is damaged; restore it from version control"
                 raise InputError(message) from error
@@ -69,6 +72,16 @@ class Lock:
         if version := re.match(r"#.*?format (\d{1,9})", text):
             refuse_newer_format(LOCK_NAME, int(version[1]), FORMAT_VERSION)
         return text
+
+    def _add_if_ordinary(self, written: str) -> bool:
+        """Most lines are one text's present record. Those are read here, in half the time."""
+        file, language, key, source, target, details = written.split("\t", 5)
+        like = ordinary_record(details)
+        if not like or language == SEVERAL or '"' in written:
+            return False
+        record = Record(source, target, like.author, like.confidence, self._sources.get(source), *like[5:])
+        self.files[file, language].by_key.setdefault(key, []).append(record)
+        return True
 
     def _add(self, line: Line) -> None:
         line = in_format_3(line, self._sources)

@@ -11,7 +11,7 @@ from phrasewright.jobs.checks.findings import Finding
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Operation, is_outdated
 from phrasewright.jobs.sync.reporting.outcomes import finding_for
 from phrasewright.jobs.sync.reporting.pages import copied_prose, skeleton_differences
-from phrasewright.language.address import address_of
+from phrasewright.language.address import ENOUGH_STRINGS, address_of
 from phrasewright.language.table import rules_of
 from phrasewright.quality import profiles
 from phrasewright.quality.profiles import Profile
@@ -22,6 +22,8 @@ from phrasewright_client.segments import Formality
 _CLEAR_MAJORITY = 2 / 3
 _MOST_WORDS_OF_A_LABEL = 5
 _STEM = 4
+_YOU = re.compile(r"\b(?:you|please)")
+_THEY = re.compile(r"\b(?:they|their)\b")
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -68,35 +70,37 @@ def current_texts(plans: Sequence[FilePlan]) -> Iterator[Translated]:
 
 def _other_address(texts: Sequence[Translated], to: str, wanted: Formality | None) -> Iterator[Finding]:
     """Without a setting, the form is the one that most of people's strings have, as it is for `sync`."""
-    addresses = [address_of(each.source.segment.text, each.text, to) for each in texts]
-    clear = [(each, it) for each, it in zip(texts, addresses, strict=True) if it in ("formal", "informal")]
-    by_people = [it for each, it in clear if each.operation.record and not each.operation.record.is_ours]
-    counts = Counter(map(str, by_people or [it for _, it in clear]))
+    by_people = [each for each in texts if each.operation.record and not each.operation.record.is_ours]
+    counts = _forms_of_address(by_people, to) or _forms_of_address(texts, to)
     usual: str = wanted or ("informal" if counts["informal"] > counts["formal"] else "formal")
     is_clear = wanted or counts[usual] >= _CLEAR_MAJORITY * counts.total()
-    for each, address in zip(texts, addresses, strict=True):
-        if address in (None, usual) or not _speaks_to_the_reader(each, to, usual, address == "mixed"):
+    pronouns = rules_of(to).pronouns.get("informal" if usual == "formal" else "formal")
+    other_pronoun = re.compile(rf"\b{pronouns}\b") if pronouns else None
+    for each in texts:
+        # Endings and capitals can mislead, so it takes a "you" in the source, or a pronoun that can be nothing else.
+        has_the_pronoun = other_pronoun and other_pronoun.search(each.text)
+        if not has_the_pronoun and not _speaks_to_the_reader(each.source.segment.text):
+            continue
+        address = address_of(each.source.segment.text, each.text, to)
+        # In a mixed one, the usual form already stands for the source's "you".
+        if address in (None, usual) or (address == "mixed" and not has_the_pronoun):
             continue
         if address == "mixed":
             yield each.finding("address", "it addresses the reader both formally and informally")
         elif is_clear:
             yield each.finding("address", f"it addresses the reader {address}ly, and the project does so {usual}ly")
         else:
-            yield each.finding(
-                "address", f"it addresses the reader {address}ly, and {counts[usual]} others do so {usual}ly"
-            )
+            yield each.finding("address", f"it addresses the reader {address}ly, and other strings do so {usual}ly")
 
 
-def _speaks_to_the_reader(each: Translated, to: str, usual: str, is_mixed: bool) -> bool:
-    """Endings and capitals can mislead, so it takes a "you" in the source, or a pronoun that can be nothing else."""
-    pronouns = rules_of(to).pronouns.get("informal" if usual == "formal" else "formal", "")
-    if pronouns and re.search(rf"\b{pronouns}\b", each.text):
-        return True
-    if is_mixed:
-        return False  # the usual form already stands for the source's "you"
-    has_you = re.search(r"(?i)\b(?:you|please)", each.source.segment.text)
-    has_they = re.search(r"(?i)\b(?:they|their)\b", each.source.segment.text)
-    return bool(has_you and not has_they)
+def _forms_of_address(texts: Sequence[Translated], to: str) -> Counter[str]:
+    addresses = (address_of(each.source.segment.text, each.text, to) for each in texts[:ENOUGH_STRINGS])
+    return Counter(each for each in addresses if each in ("formal", "informal"))
+
+
+def _speaks_to_the_reader(source: str) -> bool:
+    lower = source.lower()
+    return ("you" in lower or "please" in lower) and bool(_YOU.search(lower)) and not _THEY.search(lower)
 
 
 def _translated_two_ways(texts: Sequence[Translated]) -> Iterator[Finding]:

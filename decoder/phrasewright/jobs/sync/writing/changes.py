@@ -20,7 +20,8 @@ from phrasewright.jobs.sync.reading.file_pair import is_blank
 from phrasewright.jobs.sync.record.digests import digest, spelling
 from phrasewright.jobs.sync.record.history import with_history
 from phrasewright.jobs.sync.record.records import WHOLE_FILE, Aside, FileRecords, Record
-from phrasewright.jobs.sync.writing.editing import Edited, edit
+from phrasewright.jobs.sync.writing.edited import Edited
+from phrasewright.jobs.sync.writing.editing import edit
 from phrasewright.jobs.sync.writing.translating import PlanWork
 
 _ASIDE_REASONS = {
@@ -41,7 +42,14 @@ class Change:
     data: bytes | None
     records: FileRecords
     aside: list[Aside] = field(default_factory=list)
-    arrived: set[tuple[str, str]] = field(default_factory=set)  # the keys and texts of people's that it has
+    texts: dict[str, Unit] = field(default_factory=dict)  # as read back from `data`
+
+    def has_arrived(self, key: str, text: str) -> bool:
+        """Say whether the file has this text at that key, as a person's."""
+        operation = self.plan.operations[key]
+        if not operation.source or not operation.record or operation.record.is_ours or key not in self.texts:
+            return False
+        return spelling(text, operation.source).strip() == _bare(self.texts[key])
 
     def is_empty(self) -> bool:
         pair = self.plan.pair
@@ -54,16 +62,17 @@ def prepare(work: PlanWork, run: int) -> Change:
     if plan.whole:
         data, record = _whole_file(work)
         return Change(plan, data, with_history(FileRecords({WHOLE_FILE: [record]}), pair.stored, run, ()))
-    edited = edit(plan, work.outcomes)
-    work.lines = {key: unit.line for key, unit in edited.texts.items()}
+    edited = edit(plan, work.outcomes, reads_all=work.is_for_review)
+    if work.is_for_review:
+        work.lines = {key: unit.line for key, unit in edited.texts.items()}
     moved = {key for key, each in plan.operations.items() if isinstance(each, Remove) and each.has_moved}
-    change = Change(plan, edited.data, with_history(_records(plan, edited), pair.stored, run, moved))
+    change = Change(
+        plan, edited.data, with_history(_records(plan, edited), pair.stored, run, moved), texts=edited.texts
+    )
     to = pair.pairing.to
-    for key, operation in plan.operations.items():
+    for operation in plan.operations.values():
         if text := displaced_by(operation):
             change.aside.append(aside_of(text, to, _aside_reason(text, operation)))
-        if operation.record and not operation.record.is_ours and key in edited.texts:
-            change.arrived.add((key, _bare(edited.texts[key])))
     if not plan.is_untouched:
         change.aside += [aside_of(text, to, "duplicate") for text in plan.hidden if not text.record.is_ours]
     for line in edited.dropped_lines:
@@ -95,10 +104,16 @@ def _guard(plan: FilePlan, edited: Edited, aside: list[Aside]) -> None:
     It counts the file's own texts and not the plan's, so that it also sees what the plan has overlooked.
     """
     after = Counter(map(_bare, edited.found_texts))
-    may_go = Counter(text.text for text in (*plan.texts.values(), *plan.hidden) if text.record.is_ours)
+    before, known = plan.pair.found_texts, [*plan.texts.values(), *plan.hidden]
+    if edited.excerpt_texts is not None:
+        before = edited.excerpt_texts
+        known = [plan.texts[unit.key] for unit in before if unit.key in plan.texts]
+    may_go = Counter(text.text for text in known if text.record.is_ours)
     may_go.update(each.text for each in aside)
-    may_go.update(each.old.text for each in plan.operations.values() if each.old and is_adapted_in_place(each))
-    for unit in plan.pair.found_texts:
+    may_go.update(
+        each.old.text for each in plan.operations.values() if each.reason and each.old and is_adapted_in_place(each)
+    )
+    for unit in before:
         text = unit.existing or ""
         if may_go[text]:
             may_go[text] -= 1
@@ -116,7 +131,7 @@ def _records(plan: FilePlan, edited: Edited) -> FileRecords:
         written = edited.texts.get(key)
         if written is None:
             continue
-        if isinstance(operation, Keep | Place):
+        if isinstance(operation, (Keep, Place)):
             is_untouched = isinstance(operation, Keep) and written is pair.texts.get(key)
             target = operation.old.record.target if is_untouched and operation.old else digest_of(written)
             record = operation.record

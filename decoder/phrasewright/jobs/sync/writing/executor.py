@@ -12,7 +12,6 @@ from phrasewright.jobs.sync.plan.operations import Place
 from phrasewright.jobs.sync.project.boundary import inside
 from phrasewright.jobs.sync.project.targets import Pairing
 from phrasewright.jobs.sync.reading.authors import Text
-from phrasewright.jobs.sync.record.digests import spelling
 from phrasewright.jobs.sync.record.lock import Lock
 from phrasewright.jobs.sync.record.records import Aside, FileRecords
 from phrasewright.jobs.sync.writing.changes import Change, aside_of
@@ -95,11 +94,12 @@ class Executor:
 
     def _forget_what_arrived(self, done: Sequence[Change], language: str) -> None:
         """A text that moved was set aside on its way, in case its new file could not be written."""
+        places = {(each.file, each.key) for each in self._lock.aside if each.language == language}
         arrived = set()
-        for change in done:
+        for change in done if places else ():
             for key, operation in change.plan.operations.items():
                 text = operation.new if isinstance(operation, Place) else operation.old
-                if text and operation.source and (key, spelling(text.text, operation.source).strip()) in change.arrived:
+                if text and (text.file, text.key) in places and change.has_arrived(key, text.text):
                     arrived.add((text.file, language, text.key, text.text.strip()))
         self._lock.aside = {
             each for each in self._lock.aside if (each.file, each.language, each.key, each.text.strip()) not in arrived

@@ -8,10 +8,8 @@ from phrasewright.files.formats.document import Unit
 from phrasewright.jobs.sync.plan.operations import FilePlan
 from phrasewright.jobs.sync.project.settings import Config
 from phrasewright.jobs.sync.record.records import Record
-from phrasewright.language.address import address_of, is_mostly_informal
+from phrasewright.language.address import ENOUGH_STRINGS, address_of, is_mostly_informal
 from phrasewright_client.segments import Formality
-
-_PAIRS_FOR_FORMALITY = 2000
 
 
 class Current(NamedTuple):
@@ -48,5 +46,5 @@ def _current(plans: Sequence[FilePlan]) -> Iterator[tuple[Current, Record]]:
 
 def formality_of(config: Config, to: str, people: Sequence[Current]) -> Formality | None:
     """Return the form of address that the settings name, or else the one that people have used."""
-    addresses = (address_of(*each.pair, to) for each in people[:_PAIRS_FOR_FORMALITY])
+    addresses = (address_of(*each.pair, to) for each in people[:ENOUGH_STRINGS])
     return config.formality_of(to) or ("informal" if is_mostly_informal(addresses) else None)

@@ -37,6 +37,7 @@ class PlanWork(Work):
         self.units = plan.pair.units
         self.journal: Journal | None = None
         self.lines: dict[str, int] = {}  # of the texts in the file as it was written, by key
+        self.is_for_review = suggests
         self.is_in_second_round = False
         self._own = own or Memory()
         self._wanted: dict[int, Operation | None] = {}  # a file that is one whole has no operations
