@@ -1,9 +1,10 @@
 """Finds a syntax's codes in a message, by its rules."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from heapq import heappop, heappush
 
 import regex
 
@@ -66,19 +67,31 @@ class Scanner:
     """Of two rules that match at one place, the earlier applies. The reader's own placeholders come last."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = {f"rule{index}": rule for index, rule in enumerate(rules)}
+        self._rules: list[Rule | None] = [*rules, None]
 
     @cached_property
-    def _pattern(self) -> "regex.Pattern[str]":
-        own = [f"(?P<{name}>{rule.pattern}\n)" for name, rule in self._rules.items()]
-        return regex.compile("|".join([*own, PLACEHOLDERS]), regex.VERBOSE | regex.VERSION1)
+    def _patterns(self) -> list["regex.Pattern[str]"]:
+        return [_compiled(rule.pattern if rule else PLACEHOLDERS) for rule in self._rules]
+
+    def _matches(self, text: str) -> Iterator[tuple[Rule | None, "regex.Match[str]"]]:
+        """Yield what one pattern of all the rules would find. That would try each rule at each place, and be slow."""
+        firsts = enumerate([pattern.search(text) for pattern in self._patterns])
+        upcoming = sorted((match.start(), rank, match) for rank, match in firsts if match)
+        position = 0
+        while upcoming:
+            start, rank, match = heappop(upcoming)
+            if start >= position:
+                yield self._rules[rank], match
+                position = max(match.end(), start + 1)
+            if position <= len(text) and (following := self._patterns[rank].search(text, position)):
+                heappush(upcoming, (following.start(), rank, following))
 
     def codes(self, text: str, masked: str) -> list[Code]:
         codes: list[Code] = []
         unclosed: dict[str, list[tuple[Code, Rule]]] = defaultdict(list)
         alone: list[tuple[Code, Rule]] = []
-        for match in self._pattern.finditer(masked):
-            rule, written = self._rules.get(match.lastgroup), text[match.start() : match.end()]
+        for rule, match in self._matches(masked):
+            written = text[match.start() : match.end()]
             if rule is None:
                 codes.append(
                     Code(match.start(), match.end(), "known", written, written * (match.lastgroup in _COUNTED_GROUPS))
@@ -98,3 +111,8 @@ class Scanner:
         alone += [half for waiting in unclosed.values() for half in waiting]
         codes += [replace(code, kind=rule.alone) for code, rule in alone if rule.alone]
         return sorted(codes, key=lambda code: code.start)
+
+
+@cache  # most rules belong to every syntax
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern, regex.VERBOSE | regex.VERSION1)
