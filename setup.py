@@ -15,7 +15,7 @@ from setuptools import Extension, setup
 ONLY_CHECKS = "--only-checks"
 OPERATORS = Path("decoder/phrasewright/engine/operators")
 SEARCH = "decoder/phrasewright/search"
-MODULES = "batch beam expansion leaning linker moves row rules source table terms vocabulary".split()
+MODULES = "batch beam expansion leaning linker meeting moves row rules source table terms vocabulary".split()
 
 
 def native_operators() -> Extension:

@@ -91,7 +91,12 @@ def _phrasewright(folder: Path, run: Run) -> Translate:
     glossary = run.glossary and read_glossary(run.glossary)
     if run.engine == "phrasewright-exact":
         translator._pipeline.settings = replace(
-            translator._pipeline.settings, margin=1e9, reserve_margin=1e9, item_margin=1e9, likely_share=0.0
+            translator._pipeline.settings,
+            merges_rows=False,
+            margin=1e9,
+            reserve_margin=1e9,
+            item_margin=1e9,
+            likely_share=0.0,
         )
 
     def translate(segments: Sequence[Segment]) -> list[str]:

@@ -211,3 +211,25 @@ def test_sentences_share_steps_and_no_beam_exceeds_its_rows():
     assert list(map(steps, together)) == list(map(steps, alone))
     assert engine.requests[1].row_counts.tolist() == [3, 3, 3]
     assert max(request.row_counts.max() for request in engine.requests) == 3
+
+
+def test_a_row_that_has_met_a_better_one_is_dropped_and_the_result_stays():
+    vocabulary = vocabulary_of(*"pqrstuvwx")
+    tokens = (*option(vocabulary, [], "p r s t u v w x").tokens, END)
+    (synonym,) = option(vocabulary, [], "q").tokens
+
+    def model(source, prefix):
+        scores = np.full(len(vocabulary.pieces), -8.0)
+        scores[tokens[min(len(prefix), len(tokens) - 1)]] = -0.1
+        if not prefix:
+            scores[synonym] = -0.3
+        return scores, np.full((2, len(source)), 1 / len(source))
+
+    def rows_and_text(merges_rows):
+        source, rows = source_of("a b c d e f"), []
+        engine = FakeEngine(lambda *asked: rows.append(asked) or model(*asked))
+        (result,) = search(engine, Beam(source, vocabulary, Settings(merges_rows=merges_rows)))
+        return sum(synonym in prefix for _, prefix in rows), written(source, result)
+
+    assert rows_and_text(False) == (8, "p r s t u v w x")
+    assert rows_and_text(True) == (3, "p r s t u v w x")

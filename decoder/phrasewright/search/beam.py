@@ -10,6 +10,7 @@ from phrasewright.search.completion import complete
 from phrasewright.search.expansion import Expander
 from phrasewright.search.guide import Following, Guide
 from phrasewright.search.leaning import Leaning
+from phrasewright.search.meeting import Meetings
 from phrasewright.search.moves import Moves
 from phrasewright.search.planning import Choice, Planning
 from phrasewright.search.protocol import AHEAD, LINK, Floats
@@ -54,6 +55,11 @@ class Beam:
             Leaning(source.favourites) if source.favourites and settings.model_options and not guide else None
         )
         self._max_length += len(guide.tokens) if guide else 0
+        # The last tokens say too little about a row that follows a plan or a table's phrase.
+        may_merge = settings.merges_rows and not (
+            settings.codes or settings.table_options or math.isinf(settings.margin)
+        )
+        self._meetings = Meetings(source, settings.length_penalty) if may_merge else None
         self._start_id = vocabulary.start_id
         self._pieces = vocabulary.pieces
         self._links_ahead = settings.links_ahead
@@ -189,6 +195,9 @@ class Beam:
             children = [row for row in children if settings.normalized(row.score, horizon) > self._best_normalized]
         if not children:
             return []
+        if self._meetings:
+            margin = max(settings.margin, settings.reserve_margin if self.source.forced else 0.0)
+            children = self._meetings.survivors(children, self.rows, self.length, margin)
         rows = children[:1]
         for rank, row in enumerate(children[1 : settings.beam]):
             # Each further row costs as much as the second but wins more rarely, so it must be closer to the best.

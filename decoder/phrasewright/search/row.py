@@ -31,6 +31,7 @@ class Row:
         self.word_score = 0.0
         self.word_link: list[float] | None = None  # attention by position, summed over the tokens fed in so far
         self.word_leak = 0.0  # its price for attending to forced words
+        self.recent: tuple[int, ...] = ()  # its last tokens; see Meetings
         self.said = 0  # a bit for each (word, source position) in the prefix; see Linker
         self.repeats = 0  # how many of the last words were said before
         self.begun = False  # whether the prefix holds a letter or digit

@@ -43,6 +43,7 @@ class Settings:
     # Pruning, in log-probability below the best.
     margin: float = 1.3
     margin_taper: float = 1.05  # at beam 4, the third row gets 65% of the margin and the fourth 30%
+    merges_rows: bool = True  # that have come to the same last tokens
     reserve_margin: float = 7.0
     end_margin: float = math.inf  # with the table alone, an end that is less likely than this is not tried
     item_margin: float = 1.2
@@ -71,12 +72,22 @@ class Settings:
 
     def following_a_draft(self) -> "Settings":
         """What a draft repeats or leaves out is its own affair. Further rows try other places for what it lacks."""
-        return replace(self, beam=max(self.beam, 4), margin=5.0, repeat_price=0.0, omission_weight=0.0)
+        return replace(
+            self, beam=max(self.beam, 4), margin=5.0, merges_rows=False, repeat_price=0.0, omission_weight=0.0
+        )
 
     def within(self, characters: int, score_of_long: float) -> "Settings":
         """For shorter translations than one with that score."""
         least = score_of_long - 2.2
-        return replace(self, most_characters=characters, least_score=least, beam=12, margin=4.0, margin_taper=0.0)
+        return replace(
+            self,
+            most_characters=characters,
+            least_score=least,
+            beam=12,
+            margin=4.0,
+            margin_taper=0.0,
+            merges_rows=False,
+        )
 
     def second_try(self) -> "Settings":
         """For a sentence in which the pruned search left a tag or a forced word unplaced."""
