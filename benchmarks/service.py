@@ -79,7 +79,7 @@ def main() -> None:
         if "triton" in arguments.engines:
             with (
                 Triton(scratch, bundle / "models") as triton,
-                Service(scratch, "--model", bundle, "--triton", triton.address, "--processes", 1) as service,
+                Service(scratch, "--model", bundle, "--triton", triton.address, "--processes", cores) as service,
             ):
                 report_load("triton", service, segments[::2], file_speed)
         if "embedded" in arguments.engines:

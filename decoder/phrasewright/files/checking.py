@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from phrasewright.errors import InputError
 from phrasewright.files.formats.document import Purpose, Unit
-from phrasewright.quality.analysis import Analysis, analysed
+from phrasewright.quality.analysis import Analysis
 from phrasewright.quality.finding import Context
 from phrasewright.quality.profiles import Profile, may_refuse, refusals
 from phrasewright.quality.segments import Original
@@ -14,6 +15,9 @@ from phrasewright.text.messages.registry import syntax_named
 from phrasewright.text.messages.syntax import Syntax
 from phrasewright.text.read.words import any_text_lexer
 from phrasewright.text.terms.glossary import Glossary
+
+# A source is checked against each language, and all texts of a language by one user after the other.
+_analysed = lru_cache(maxsize=1 << 16)(Analysis)
 
 
 def syntax_of(unit: Unit) -> Syntax:
@@ -25,13 +29,13 @@ def syntax_of(unit: Unit) -> Syntax:
 
 def analysis_of(unit: Unit, text: str | None = None) -> Analysis:
     """Read the unit's source, or another text in the unit's syntax."""
-    return analysed(unit.segment.text if text is None else text, syntax_of(unit), unit.segment.markup)
+    return _analysed(unit.segment.text if text is None else text, syntax_of(unit), unit.segment.markup)
 
 
 def analyses_of(unit: Unit, text: str) -> tuple[Analysis, Analysis]:
     """Read the unit's source and a translation of it."""
     syntax, segment = syntax_of(unit), unit.segment
-    return analysed(segment.text, syntax, segment.markup), analysed(text, syntax, segment.markup)
+    return _analysed(segment.text, syntax, segment.markup), _analysed(text, syntax, segment.markup)
 
 
 def context_of(unit: Unit, purpose: Purpose | None = None) -> Context:

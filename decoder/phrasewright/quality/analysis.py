@@ -153,7 +153,7 @@ class Analysis:
         return numbers_in(self.prose) if _DIGIT.search(self.text) else []
 
 
-@lru_cache(maxsize=1 << 16)  # a source is checked against each language, and a text by several users
+@lru_cache(maxsize=256)  # several users check one text in a row; a server must not pile up its callers' texts
 def analysed(text: str, syntax: Syntax, markup: Markup, reading: Reading = USUAL) -> Analysis:
     return Analysis(text, syntax, markup, reading)
 

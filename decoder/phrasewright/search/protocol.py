@@ -49,8 +49,8 @@ class Batching(NamedTuple):
 
     @classmethod
     def padded(cls, precision: str) -> "Batching":
-        """A float16 bundle is for a GPU."""
-        return cls(8000 if precision == "float16" else 1100)
+        """A float16 bundle is for a GPU. On a CPU, a larger batch loses more to padding than it gains."""
+        return cls(8000 if precision == "float16" else 600)
 
 
 class Decoding(Protocol):

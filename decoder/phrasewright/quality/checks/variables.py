@@ -93,7 +93,7 @@ def _difference(source: Analysis, text: Analysis, form: Form | None) -> Evidence
     return Evidence(lacking, added, source.span_of(lacking), text.span_of(added))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1024)
 def _variables(message: Analysis) -> dict[str, str]:
     """Return each variable's spelling, by what it means."""
     view = message.view
