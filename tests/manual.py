@@ -16,7 +16,9 @@ TUTORIAL = ROOT / "docs/tutorial.md"
 GUIDES = [page for page in sorted((ROOT / "docs/guides").glob("*.md")) if "```console" in page.read_text()]
 PAGES = [ROOT / "README.md", TUTORIAL, *GUIDES]
 _STEP = re.compile(r"(?m)^\$ (?P<command>.*)\n(?P<output>(?:(?!\$ |```).*\n)*)")
-_OF_A_FIRST_RUN = re.compile(r"(?m)^(?:phrasewright: (?:Fetching|Building|Waiting)|Fetching \d|Warning: You are).*\n\n?")
+_OF_A_FIRST_RUN = re.compile(
+    r"(?m)^(?:phrasewright: (?:Fetching|Building|Waiting)|Fetching \d|Warning: You are).*\n\n?"
+)
 
 
 def _free_port():

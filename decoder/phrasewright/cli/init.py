@@ -64,7 +64,10 @@ def run(arguments: argparse.Namespace) -> int:
     count = len(discovery.taken)
     found = [f"{count} source file{'s' * (count > 1)}"] * bool(count) + ["the pages of a site"] * bool(discovery.sites)
     print(f"Found {' and '.join(found)}, and chose these settings:\n\n{text}")
-    print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: phrasewright sync")
+    # A generator builds only the languages that its configuration lists.
+    new = " ".join(to for to in targets if to not in languages) if discovery.sites else ""
+    steps = f"phrasewright add {new} && phrasewright sync" if new else "phrasewright sync"
+    print(f"Wrote {CONFIG_NAME}, and a line in .gitattributes. Check them, then run: {steps}")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import shlex
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -56,7 +57,11 @@ def run(arguments: argparse.Namespace) -> int:
     data = xliff.written(tasks, config.source) if is_xliff else lines.written(tasks)
     with open_output(arguments.output) as output:
         output.write(data)
-    log.info("Pending strings: %d. Fill in their translations, then run: phrasewright apply FILE", len(tasks))
+    if tasks:
+        name = shlex.quote(arguments.output or "FILE")
+        log.info("Pending strings: %d. Fill in their translations, then run: phrasewright apply %s", len(tasks), name)
+    else:
+        log.info("Nothing is pending.")
     return int("failed" in report.counts)
 
 

@@ -1,6 +1,7 @@
 """Bring the translations that phrasewright.toml names up to date, and keep what people have written."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from phrasewright.cli.arguments import add_min_confidence
@@ -20,6 +21,8 @@ from phrasewright.jobs.sync.project.settings import Config, read_config
 from phrasewright.jobs.sync.reporting.upkeep import WARNINGS_ELSEWHERE
 from phrasewright.jobs.sync.run import Project, SyncOptions
 from phrasewright.jobs.sync.updating import Update
+
+log = logging.getLogger("phrasewright")
 
 _BY_KEY = {
     "--retranslate": "translate these strings again; * is a wildcard, which never matches a person's text",
@@ -88,6 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     counts = +report.counts
     print(", ".join(f"{count} {kind}" for kind, count in sorted(counts.items())) or "Everything is up to date.")
+    if arguments.dry_run and counts:
+        log.info("This was a dry run, so nothing was written.")
     return int("failed" in counts or "refused" in counts or ("outdated" in counts and not arguments.dry_run))
 
 

@@ -1,6 +1,7 @@
 """`sync --check`: its options, and where its findings go."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from tqdm import tqdm
@@ -17,6 +18,8 @@ from phrasewright.jobs.sync.run import Project, SyncOptions
 from phrasewright.judge.sharing import warn_of_unknown
 from phrasewright.language.codes import is_pseudo
 from phrasewright.machine import usable_cores
+
+log = logging.getLogger("phrasewright")
 
 _OWN_OPTIONS = ("all", "meaning", "json", "sarif", "baseline", "write_baseline")
 
@@ -61,6 +64,7 @@ def run_check(root: Path, config: Config, options: SyncOptions, arguments: argpa
             file.write(output.sarif(new, folder))
     if arguments.write_baseline:
         _record(arguments.write_baseline, findings, project.left_out)
+        log.info("Recorded these findings in %s.", arguments.write_baseline)
         return 0
     return int(any(finding.severity == "error" for finding in new))
 

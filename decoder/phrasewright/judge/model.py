@@ -17,9 +17,9 @@ from phrasewright.search.protocol import Floats
 from phrasewright.text.edits import Span
 
 # Chosen on the development projects. A label of one or two words gives less to go by.
-_SURELY_WRONG = 0.065
+_SURELY_WRONG = 0.04
 _SURELY_WRONG_IF_SHORT = 0.05
-_SURELY_WRONG_IF_CUT = 0.3
+_SURELY_WRONG_IF_CUT = 0.15
 _LONGEST_CUT = 0.6  # of the length that its language usually needs
 _MOST_WORDS_OF_A_SHORT_ONE = 2
 DOUBTFUL = 0.5

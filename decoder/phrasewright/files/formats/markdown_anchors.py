@@ -1,10 +1,12 @@
-"""A heading's anchor is made from its words, so a heading that is linked to gets its old one as an element."""
+"""A heading's anchor is made from its words, so a heading that is linked to gets its old one written out."""
 
 import re
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
+
+from phrasewright.files.frameworks.registry import drops_raw_html
 
 # A link may stand in Markdown, in HTML or in a generator's tag. One anchor too many does no harm.
 _FRAGMENT = re.compile(r"(?:(?<=[^\s#&{])|(?<=\]: ))#([\w%-]{1,300})")
@@ -22,6 +24,13 @@ def linked_fragments(text: str, folder: Path | None) -> set[str]:
 def _in_folder(folder: Path) -> set[str]:
     files = (file for file in folder.rglob("*.md*") if file.is_file() and file.stat().st_size < _LARGEST_FILE)
     return {fragment for file in files for fragment in linked_fragments(file.read_text("utf-8", "replace"), None)}
+
+
+def with_anchor(heading: str, slug: str, folder: Path | None) -> str:
+    """An element works wherever HTML does. Hugo has a syntax of its own."""
+    if "{#" in heading or "<a id=" in heading:
+        return heading
+    return f"{heading} {{#{slug}}}" if folder and drops_raw_html(folder.absolute()) else f'<a id="{slug}"></a>{heading}'
 
 
 class Slugs:

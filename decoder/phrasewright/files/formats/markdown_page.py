@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, ClassVar
 
 from phrasewright.files.formats.document import Outcome, Purpose, Unit
 from phrasewright.files.formats.html_page import HtmlPage
-from phrasewright.files.formats.markdown_anchors import Slugs, linked_fragments
+from phrasewright.files.formats.markdown_anchors import Slugs, linked_fragments, with_anchor
 from phrasewright.files.formats.page_properties import Property, of_front_matter, of_tag, titles_of_links
 from phrasewright.files.formats.resource import Resource
 from phrasewright.text.edits import Edit, Span, edited
@@ -178,11 +179,11 @@ class MarkdownPage(Resource):
         lead = _LEAD.match(text).end()  # type: ignore[union-attr]
         start = lines[1][0] if lead and text[lead - 1] == "\n" else lines[0][0] + lead
         text = self._with_full_references(text[lead:])
-        anchor = f'<a id="{slug}"></a>' if slug in self._linked and "{#" not in text and "<a " not in text else ""
+        anchor = slug if slug in self._linked and "{#" not in text and "<a " not in text else None
         unit = Unit(Segment(text, protected=self.protected(text)), self.line_at(start), syntax="markdown")
         if slug is not None and not self.title:
             self.title = text
-        self.add(unit, (start, lines[-1][1]), partial(_written, text, hard_break, anchor))
+        self.add(unit, (start, lines[-1][1]), partial(_written, text, hard_break, anchor, self.purpose.folder))
         span = start, lines[-1][1]
         self._read_tags(span, is_inner=True)
         for each in titles_of_links(_without_code(self.text, span), (0, span[1] - start)) if "](" in text else ():
@@ -250,7 +251,8 @@ def _trimmed(text: str, start: int) -> Span:
     return first, first + len(text.strip())
 
 
-def _written(source: str, hard_break: str, anchor: str, text: str) -> str:
+def _written(source: str, hard_break: str, anchor: str | None, folder: Path | None, text: str) -> str:
     """A translation that begins like a list or a heading must not become one."""
     escaped = text if _STARTS_A_BLOCK.search(source) else _STARTS_A_BLOCK.sub(r"\g<0>\\", text)
-    return anchor * ("<a id=" not in text) + escaped.replace("\n", hard_break or " ")
+    written = escaped.replace("\n", hard_break or " ")
+    return with_anchor(written, anchor, folder) if anchor else written

@@ -55,6 +55,10 @@ class Framework:
         """Return what the target has for a value of the program. None for text."""
         return None
 
+    def drops_raw_html(self, folder: Path) -> bool:
+        """Say whether the folder is a site whose generator leaves out the HTML in its Markdown."""
+        return False
+
     def is_never_translated(self, file: Path) -> bool:
         return False
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from phrasewright.files.frameworks.framework import Framework, Layout
 from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles
@@ -22,6 +23,10 @@ class Hugo(Framework):
                     yield Layout(f"{content}/{project.source}/**/*.md", f"{content}/{{lang}}/{{path}}")
                 else:
                     yield from pages_beside_their_sources(project, f"{content}/")
+
+    def drops_raw_html(self, folder: Path) -> bool:
+        names = ("hugo.*", "config.toml", "config.y*ml", "config/_default")
+        return (folder / "content").is_dir() and any(any(folder.glob(name)) for name in names)
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         for found in project.matching(_CONFIGURATION):

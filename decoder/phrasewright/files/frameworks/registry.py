@@ -66,3 +66,14 @@ def is_never_translated(file: Path) -> bool:
 
 def falls_back(file: Path, format_name: str, syntax: str) -> bool:
     return not any(each.lacks_fallback(file, format_name, syntax) for each in FRAMEWORKS)
+
+
+@lru_cache(maxsize=16)  # a reader asks for each page
+def drops_raw_html(pages: Path) -> bool:
+    """Say whether the generator of the site that this folder lies in does."""
+    for folder in (pages, *pages.parents):
+        if any(each.drops_raw_html(folder) for each in FRAMEWORKS):
+            return True
+        if (folder / ".git").exists() or (folder / "phrasewright.toml").exists():
+            break
+    return False

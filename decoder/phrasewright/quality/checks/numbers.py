@@ -13,7 +13,7 @@ _RANGE = re.compile(r"(\d+) ?[-–] ?(\d+)")
 _ENDING = 2  # letters that inflection may change
 
 
-@kind("number", "the source has {lost}, and the translation {added}", "it lacks the number {lost}")
+@kind("number", "the source has the number {lost}, and the translation has {added}", "it lacks the number {lost}")
 def differ(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
     # The form for one may say "1" where the form for many has a variable.
     if not source.numbers or context.form:

@@ -28,7 +28,7 @@ class Refusal(NamedTuple):
     def __str__(self) -> str:
         decision = self.decision
         subject = f"{decision.file}: {decision.key or decision.source[:60]!r} in {decision.language}"
-        return f"{subject}: the decision for {decision.target!r} is not used: {self.cause}"
+        return f"{subject}: the text {decision.target!r} is not used: {self.cause}"
 
 
 def as_a_reviewers(plan: FilePlan, source: Unit, decision: Decision) -> Record | str:

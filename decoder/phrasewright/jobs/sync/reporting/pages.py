@@ -24,6 +24,7 @@ def skeleton_differences(plan: FilePlan) -> Iterator[Finding]:
     for piece in ours - theirs:
         message = "the source has it, and the translation lacks it"
         yield Finding(pair.name, pair.pairing.to, "skeleton", piece[:200], message, severity="warning")
-    for piece in theirs - ours:
+    # A translated heading is given its source's anchor, so that links to it still work.
+    for piece in (piece for piece in theirs - ours if not piece.startswith(("{#", "{ #"))):
         message = "the translation has it, and the source does not"
         yield Finding(pair.name, pair.pairing.to, "skeleton", piece[:200], message, lines[piece], severity="warning")
