@@ -43,7 +43,7 @@ def init(files, *arguments):
         (
             {"docusaurus.config.js": "", "docs/a.md": "text", "docs/b/c.md": "text"},
             "docs/**/*.md",
-            "i18n/{lang}/docusaurus-plugin-content-docs/current/**/*.md",
+            "i18n/{lang}/docusaurus-plugin-content-docs/current/{path}",
         ),
     ],
 )

@@ -24,6 +24,10 @@ pytestmark = pytest.mark.usefixtures("sent")
         ({"mkdocs.yml": "site_name: x\n", "docs/a.md": "text\n"}, "docs/a.de.md"),
         ({"docs/.vitepress/config.ts": "export default 1\n", "docs/index.md": "text\n"}, "docs/de/index.md"),
         ({"astro.config.mjs": "starlight()\n", "src/content/docs/a.mdx": "text\n"}, "src/content/docs/de/a.mdx"),
+        (
+            {"docusaurus.config.js": "", "docs/b/a.md": "text\n"},
+            "i18n/de/docusaurus-plugin-content-docs/current/b/a.md",
+        ),
         ({"_config.yml": "title: x\n", "a.md": "---\nlayout: page\n---\ntext\n"}, "de/a.md"),
     ],
 )
@@ -51,6 +55,19 @@ def translated(page, name="a.md", top=""):
         ("<<< @/a.js#part{1} [the file]\n\n[[toc]]\n\ngo\n", "<<< @/a.js#part{1} [the file]\n\n[[toc]]\n\nGO\n"),
         ('# go\n\n[it]({{% relref "a#go" %}})\n', '# <a id="go"></a>GO\n\n[IT]({{% relref "a#go" %}})\n'),
         ('go [on](/a){target="_self"} now^[a note]\n', 'GO [ON](/a){target="_self"} NOW^[A NOTE]\n'),
+        ("[go](/a){ .md-button .big } or `x`{ .y }\n", "[GO](/a){ .md-button .big } OR `x`{ .y }\n"),
+        ("be calm\n{: .warning }\n\n* a list\n{:toc}\n", "BE CALM\n{: .warning }\n\n* A LIST\n{:toc}\n"),
+        ("cache\n:   a place\n\n*[API]: an interface\n", "CACHE\n:   A PLACE\n\n*[API]: an interface\n"),
+        ("/// note | a title\nbe calm\n///\n", "/// note | A TITLE\nBE CALM\n///\n"),
+        ("press ++ctrl+del++ to ==stop it==\n", "PRESS ++ctrl+del++ TO ==STOP IT==\n"),
+        ("one  \ntwo\\\nthree\n", "ONE  \nTWO\\\nTHREE\n"),
+        ('write {{</* card title="my title" */>}} here\n', 'WRITE {{</* card title="my title" */>}} HERE\n'),
+        ('it is {{< badge title="quite new" >}} here\n', 'IT IS {{< badge title="QUITE NEW" >}} HERE\n'),
+        (
+            'it is <Badge text="quite new" /> [here](/a "a title")\n',
+            'IT IS <Badge text="QUITE NEW" /> [HERE](/a "A TITLE")\n',
+        ),
+        ("<FileTree>\n\n- public/\n\n</FileTree>\n\ngo\n", "<FileTree>\n\n- public/\n\n</FileTree>\n\nGO\n"),
         ("see \\(a + b\\) here\n", "SEE \\(a + b\\) HERE\n"),
         ("---\nslug: my page\nsidebar:\n  label: go\n---\n", "---\nslug: my page\nsidebar:\n  label: GO\n---\n"),
         ("see [help]\n\n[help]: https://a.example\n", "SEE [HELP][help]\n\n[help]: https://a.example\n"),
@@ -58,6 +75,47 @@ def translated(page, name="a.md", top=""):
 )
 def test_syntax_stays_and_the_readers_text_is_translated(page, expected):
     assert translated(page) == expected
+
+
+def test_a_label_in_an_object_of_jsx_is_translated():
+    page = "<Tabs values={[{label: 'the first', value: 'one'}]}>\n\ngo\n\n</Tabs>\n"
+    assert translated(page, "a.mdx") == page.replace("the first", "THE FIRST").replace("go", "GO")
+
+
+@pytest.mark.parametrize(
+    ("settings", "page", "matter", "translation", "expected"),
+    [
+        ({"hugo.toml": ""}, "content/a.md", "url: /a/", "content/a.de.md", "url: /de/a/"),
+        ({"hugo.toml": ""}, "content/a.md", "slug: a", "content/a.de.md", "slug: a"),
+        ({"_config.yml": ""}, "a.md", "permalink: /a/", "de/a.md", "permalink: /de/a/"),
+        (
+            {"_config.yml": "plugins: [jekyll-polyglot]"},
+            "a.md",
+            "permalink: /a/\nlang: en",
+            "de/a.md",
+            "permalink: /a/\nlang: de",
+        ),
+        (
+            {"astro.config.mjs": "starlight()"},
+            "src/content/docs/a.md",
+            "slug: b",
+            "src/content/docs/de/a.md",
+            "slug: de/b",
+        ),
+    ],
+)
+def test_a_translation_does_not_take_its_sources_address(settings, page, matter, translation, expected):
+    lay_out(settings | {page: f"---\n{matter}\n---\ntext\n"})
+    assert main(["init", "--to", "de"]) == sync() == sync("--check") == 0
+    assert Path(translation).read_text() == f"---\n{expected}\n---\nTEXT\n"
+    Path(page).write_text(f"---\n{matter}\n---\ntext\n\nmore\n")
+    assert sync() == 0 and Path(translation).read_text() == f"---\n{expected}\n---\nTEXT\n\nMORE\n"
+
+
+def test_hugo_gets_an_anchor_that_is_no_html(capsys):
+    lay_out({"hugo.toml": 'title = "x"\n', "content/a.md": "# go on\n\n[it](#go-on)\n"})
+    assert main(["init", "--to", "de"]) == main(["add", "de"]) == sync() == 0 and kinds(capsys) == []
+    assert Path("content/a.de.md").read_text().startswith("# GO ON {#go-on}\n")
 
 
 def kinds(capsys):

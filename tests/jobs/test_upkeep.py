@@ -276,3 +276,26 @@ def test_a_new_entry_is_indented_as_most_are(sent):
     theirs = f"<resources>\n  {entry('a', 'mine')}    {entry('b', 'mine')}    {entry('c', 'mine')}</resources>\n"
     Path("de.xml").write_text(theirs)
     assert sync() == 0 and '\n    <string name="d">' in Path("de.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "mine", "after", "expected"),
+    [
+        ("hello {{name}}", "{{name}} mine", "hello {{user}}", "{{user}} mine"),
+        ("move %s to %s", "mine %s and %s", "move %[1]s to %[2]s", "mine %[1]s and %[2]s"),
+    ],
+)
+def test_a_text_follows_when_its_key_and_its_variable_change_at_once(before, mine, after, expected):
+    configure()
+    write("en.json", old=before, other="stays")
+    write("ru.json", old=mine, other="mine too")
+    assert sync() == 0
+    write("en.json", new=after, other="stays")
+    assert sync() == sync("--check") == 0
+    assert read("ru.json")["new"] == expected
+
+
+def test_a_code_that_no_language_has_is_not_added(capsys):
+    configure()
+    write("en.json", a="one")
+    assert main(["add", "xx"]) == 1 and "no language has the code 'xx'" in capsys.readouterr().err

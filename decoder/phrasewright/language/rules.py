@@ -73,6 +73,10 @@ class Language:
         """Return the letters that only the language's other script has, where both use one Unicode script."""
         return []
 
+    def has_a_neighbours_letters(self, text: str) -> bool:
+        """Say whether the letters alone show another language of the same script."""
+        return False
+
     def respelled(self, text: str, variant: str) -> str:
         """Return the text as this variant of the language spells it."""
         return text

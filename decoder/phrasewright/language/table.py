@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError
 
-from phrasewright.language.ar import ARABIC, URDU
+from phrasewright.language.ar import ARABIC, PERSIAN, URDU
 from phrasewright.language.codes import base_language, script_of, standard_tag
 from phrasewright.language.de import GERMAN
 from phrasewright.language.el import GREEK
@@ -29,7 +29,7 @@ _OWN_FILES = {
     "el": GREEK,
     "en": ENGLISH,
     "es": SPANISH,
-    "fa": ARABIC,
+    "fa": PERSIAN,
     "fr": FRENCH,
     "ja": JAPANESE,
     "ko": KOREAN,

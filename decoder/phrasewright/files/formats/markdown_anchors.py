@@ -6,8 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from phrasewright.files.frameworks.registry import drops_raw_html
-
 # A link may stand in Markdown, in HTML or in a generator's tag. One anchor too many does no harm.
 _FRAGMENT = re.compile(r"(?:(?<=[^\s#&{])|(?<=\]: ))#([\w%-]{1,300})")
 _LARGEST_FILE = 5_000_000
@@ -26,11 +24,11 @@ def _in_folder(folder: Path) -> set[str]:
     return {fragment for file in files for fragment in linked_fragments(file.read_text("utf-8", "replace"), None)}
 
 
-def with_anchor(heading: str, slug: str, folder: Path | None) -> str:
+def with_anchor(heading: str, slug: str, may_have_html: bool) -> str:
     """An element works wherever HTML does. Hugo has a syntax of its own."""
     if "{#" in heading or "<a id=" in heading:
         return heading
-    return f"{heading} {{#{slug}}}" if folder and drops_raw_html(folder.absolute()) else f'<a id="{slug}"></a>{heading}'
+    return f'<a id="{slug}"></a>{heading}' if may_have_html else f"{heading} {{#{slug}}}"
 
 
 class Slugs:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, ClassVar
 
 from phrasewright.files.formats.document import Outcome, Purpose, Unit
@@ -13,7 +12,10 @@ from phrasewright.files.formats.html_page import HtmlPage
 from phrasewright.files.formats.markdown_anchors import Slugs, linked_fragments, with_anchor
 from phrasewright.files.formats.page_properties import Property, of_front_matter, of_tag, titles_of_links
 from phrasewright.files.formats.resource import Resource
+from phrasewright.files.frameworks.registry import site_of
+from phrasewright.language.codes import base_language
 from phrasewright.text.edits import Edit, Span, edited
+from phrasewright.text.messages.markdown import ATTRIBUTES
 from phrasewright.text.messages.template_tags import TEMPLATE_TAG
 from phrasewright_client.segments import Segment
 
@@ -42,6 +44,12 @@ _HIGHLIGHTED = re.compile(  # code between the tags of Hugo, Jekyll, Hexo or Ele
     r"(?ms)^[ \t]*\{(?:\{[<%]|%)-?\s*(highlight|code(?:block)?|mermaid|katex|math|script|comment)\b[^\r\n]*$"
     r".{0,50000}?\{(?:\{[<%]\s*/\s*|%-?\s*end)\1\s*-?[>%]\}\}?"
 )
+_FILE_TREE = re.compile(r"(?ms)^[ \t]*<FileTree>.{0,20000}?</FileTree>")  # Starlight's
+# A list of attributes for the block beside it, and the long form of an abbreviation.
+_OWN_LINE = re.compile(rf"(?mx) ^ [ \t]*+ (?: {ATTRIBUTES} | \*\[ [^\]\r\n]{{1,80}} \]: [^\r\n]*+ ) [ \t]*+ (?= \r?$ )")
+_VERBATIM = _MATH, _HIGHLIGHTED, _INCLUSION, _FILE_TREE, _OWN_LINE
+_BLOCK = re.compile(r"(?m)^[ \t]*+/{3,}+(?: ?[\w-]++(?: ?\| ?([^\r\n]*\S))?)?[ \t]*+(?=\r?$)")  # PyMdown's
+_DEFINITION = re.compile(r"(?m)^([ \t]*+):(?=[ \t]++\S)")  # it is shown to the parser as an item of a list
 _LEAD = re.compile(r"\[[ xX]\]\s+|\[\^[^\s\]]+\]:\s+|\[![A-Za-z]+\][+-]?\s+|")
 _CELL = re.compile(r"(?:\\.|[^|\r\n])+")
 _STARTS_A_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)]\s)|(?=[-+*]\s|#{1,6}\s|>|=+$|:::))")
@@ -58,6 +66,7 @@ class MarkdownPage(Resource):
 
     def read_strings(self) -> None:
         self._slugs, self._linked = Slugs(), linked_fragments(self.text, self.purpose.folder)
+        self._generator, self._site = site_of(self.purpose.folder and self.purpose.folder.absolute())
         self._pages: list[tuple[Span, HtmlPage]] = []
         self._lines = [self.first, *(match.end() for match in re.finditer(_BREAK, self.text)), len(self.text)]
         matter = _FRONT_MATTER.match(self.text, self.first)
@@ -66,12 +75,13 @@ class MarkdownPage(Resource):
         if matter:
             for each in of_front_matter(self.text, matter.span(2), matter[1] == "+++", self.purpose.text_names):
                 self._add_property(each)
+                self._localize(each)
                 self.title = each.text if each.name == "title" else self.title
         # What only an extension knows is hidden from the parser, unless it stands in code.
         code = [self._span(token.map) for token in self._parse(hidden)[0] if token.type in ("fence", "code_block")]
         outside = _blanked(self.text, hidden + code)
-        directives = list(_DIRECTIVE.finditer(outside))
-        verbatim = [match.span() for each in (_MATH, _HIGHLIGHTED, _INCLUSION) for match in each.finditer(outside)]
+        directives = [*_DIRECTIVE.finditer(outside), *_BLOCK.finditer(outside)]
+        verbatim = [match.span() for each in _VERBATIM for match in each.finditer(outside)]
         outside = _blanked(outside, verbatim)
         # A line of nothing but tags ends a paragraph, so that no word moves past it.
         tag_lines = [match.span() for match in _TEMPLATE_LINE.finditer("\n" * self.first + outside[self.first :])]
@@ -82,7 +92,8 @@ class MarkdownPage(Resource):
             if not self.text.startswith(("import", "export"), start):
                 self._read_tags((start, end), is_inner=False)
         self._labels, self._visible = {label.lower() for label in references}, _blanked(self.text, hidden)
-        for title in (match.span(match.lastindex) for match in directives if match.lastindex):
+        # After `/// html |` comes a selector.
+        for title in (each.span(each.lastindex) for each in directives if each.lastindex and "/ html" not in each[0]):
             self._add_text([title])
         for title in (match.span(2) for match in _ADMONITION.finditer(outside) if match[2]):
             self._add_text([title])
@@ -113,6 +124,7 @@ class MarkdownPage(Resource):
         parser, found = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table"), dict[str, Any]()
         # An admonition's body is indented like that of a list item, so the parser is shown one with an empty heading.
         shown = _ADMONITION.sub(r"\1-   #", _blanked(self.text, hidden))
+        shown = _DEFINITION.sub(r"\1-", shown)
         tokens = parser.disable(["inline", *self.switched_off]).parse(shown, found)
         return tokens, found.get("references", {})
 
@@ -128,8 +140,19 @@ class MarkdownPage(Resource):
         elif found.looks_like_prose:
             self.copied_prose.append((line, found.name))
 
+    def _localize(self, found: Property) -> None:
+        """A translation names its own language, and must not take its source's address."""
+        language = self.purpose.own_name or self.purpose.to
+        value = self._generator.address_in(language, found.name, found.text, self._site)
+        if found.name == "lang" and base_language(found.text) == base_language(self.purpose.source):
+            value = language
+        if value and not found.is_text:
+            self.fixed_edits.append((*found.span, found.encode(value)))
+
     def _read_tags(self, span: Span, is_inner: bool) -> None:
         for tag in (each for each in _TAG.finditer(self.text, *span) if each["tag"]):
+            if tag[0].startswith(("{{</*", "{{%/*")):
+                continue  # Hugo shows it as an example
             properties = list(of_tag(self.text, tag.span(), self.purpose.text_names))
             for each in properties:
                 self._add_property(each, is_inner)
@@ -174,7 +197,7 @@ class MarkdownPage(Resource):
         text, hard_break = self.text[slice(*lines[0])], ""
         for (_, end), (start, last) in pairwise(lines):
             is_hard = text.endswith("\\") or self.text.startswith("  ", end) or re.fullmatch(r"\[![A-Z]+\]", text)
-            hard_break = self.text[end:start] if is_hard else hard_break
+            hard_break = self.text[end:start] if is_hard and not hard_break.startswith("  ") else hard_break
             text += ("\n" if is_hard else " ") + self.text[start:last]
         lead = _LEAD.match(text).end()  # type: ignore[union-attr]
         start = lines[1][0] if lead and text[lead - 1] == "\n" else lines[0][0] + lead
@@ -183,7 +206,9 @@ class MarkdownPage(Resource):
         unit = Unit(Segment(text, protected=self.protected(text)), self.line_at(start), syntax="markdown")
         if slug is not None and not self.title:
             self.title = text
-        self.add(unit, (start, lines[-1][1]), partial(_written, text, hard_break, anchor, self.purpose.folder))
+        self.add(
+            unit, (start, lines[-1][1]), partial(_written, text, hard_break, anchor, not self._generator.drops_raw_html)
+        )
         span = start, lines[-1][1]
         self._read_tags(span, is_inner=True)
         for each in titles_of_links(_without_code(self.text, span), (0, span[1] - start)) if "](" in text else ():
@@ -251,8 +276,11 @@ def _trimmed(text: str, start: int) -> Span:
     return first, first + len(text.strip())
 
 
-def _written(source: str, hard_break: str, anchor: str | None, folder: Path | None, text: str) -> str:
+def _written(source: str, hard_break: str, anchor: str | None, may_have_html: bool, text: str) -> str:
     """A translation that begins like a list or a heading must not become one."""
     escaped = text if _STARTS_A_BLOCK.search(source) else _STARTS_A_BLOCK.sub(r"\g<0>\\", text)
-    written = escaped.replace("\n", hard_break or " ")
-    return with_anchor(written, anchor, folder) if anchor else written
+    # After a backslash, the two spaces of the other kind of break would undo it.
+    written = re.sub(
+        r"(\\?)\n", lambda end: end[1] + (hard_break.lstrip(" ") if end[1] else hard_break) or " ", escaped
+    )
+    return with_anchor(written, anchor, may_have_html) if anchor else written

@@ -19,10 +19,10 @@ _NAMES = frozenset(
 )
 _IN_TAGS = _NAMES | {"text", "tooltip"}
 _IN_FRONT_MATTER = _NAMES | {"sidebar_label", "linktitle", "excerpt", "pagination_label"}
-_NESTED_IN_FRONT_MATTER = _IN_FRONT_MATTER | {"text", "details", "linktext"}
+_NESTED_IN_FRONT_MATTER = _IN_FRONT_MATTER | {"text", "details", "linktext", "content"}
 _FOR_PROGRAMS = ("head", "cascade", "resources", "build", "sitemap")
 _PROPERTY = re.compile(
-    r"""(?<![\w:@.-])(?P<name>[A-Za-z][\w-]*+)\s*=\s*(?P<quote>["'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\])*+)(?P=quote)"""
+    r"""(?<![\w:@.-])(?P<name>[A-Za-z][\w-]*+)\s*(?P<sign>[=:])\s*(?P<quote>["'`])(?P<value>(?:\\.|(?!(?P=quote))[^\\])*+)(?P=quote)"""
     r"""|"(?:\\.|[^"\\])*+"|=\{[^{}]*+\}"""
 )
 _LINK_TITLE = re.compile(r"""\]\(\s*[^\s()]+\s+(?P<quote>["'])(?P<value>[^"'\r\n]+)(?P=quote)\s*\)""")
@@ -46,11 +46,12 @@ class Property(NamedTuple):
 
 def of_tag(text: str, span: Span, own_names: Collection[str]) -> Iterator[Property]:
     """Yield the properties of the shortcode, the Liquid tag or the component that stands at `span`."""
-    is_markup = text[span[0]] == "<"
     for found in _PROPERTY.finditer(text, *span):
         if not found["name"] or "\n" in found["value"] or "{{" in found["value"] or "{%" in found["value"]:
             continue
         quote = found["quote"]
+        # With a colon, it is a key of an object in JSX.
+        is_markup = text[span[0]] == "<" and found["sign"] == "="
         value = html.unescape(found["value"]) if is_markup else found["value"].replace(f"\\{quote}", quote)
         is_text = found["name"].lower() in _IN_TAGS or found["name"] in own_names
         encode = partial(_in_markup if is_markup else _in_a_template, quote)

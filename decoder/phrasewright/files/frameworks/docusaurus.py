@@ -1,7 +1,8 @@
 """Docusaurus. Each of its plugins has a folder under `i18n/<language>`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import product
 
 from phrasewright.files.frameworks.framework import Framework, Layout
 from phrasewright.files.frameworks.language_list import QUOTED_NAME, LanguageList, ProjectFiles, items_in
@@ -15,13 +16,10 @@ _FOLDERS = {
 
 
 class Docusaurus(Framework):
-    def layouts(self, names: Sequence[str]) -> Iterator[Layout]:
-        for site in (found[1] for name in names if (found := _CONFIGURATION.fullmatch(name))):
-            for folder, translated in _FOLDERS.items():
-                prefix = f"{site}{folder}/"
-                for name in names:
-                    if name.startswith(prefix) and name.endswith((".md", ".mdx")):
-                        yield Layout(name, f"{site}i18n/{{lang}}/{translated}/{name.removeprefix(prefix)}")
+    def sites(self, project: ProjectFiles) -> Iterator[Layout]:
+        for site in (found[1] for found in project.matching(_CONFIGURATION.pattern)):
+            for (folder, translated), suffix in product(_FOLDERS.items(), (".md", ".mdx")):
+                yield Layout(f"{site}{folder}/**/*{suffix}", f"{site}i18n/{{lang}}/{translated}/{{path}}")
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         for found in project.matching(_CONFIGURATION.pattern):

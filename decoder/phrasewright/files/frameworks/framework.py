@@ -26,6 +26,7 @@ class Layout(NamedTuple):
 class Framework:
     # Where a source that does not name its language has its translations: a pattern, and what replaces it.
     unnamed_sources: ClassVar[Mapping[str, str]] = {}
+    drops_raw_html: ClassVar[bool] = False  # from the Markdown of its sites
 
     def layouts(self, names: Sequence[str]) -> Iterator[Layout]:
         """Return those that the names of locale files alone do not show. `names` are all of the project's files."""
@@ -55,9 +56,13 @@ class Framework:
         """Return what the target has for a value of the program. None for text."""
         return None
 
-    def drops_raw_html(self, folder: Path) -> bool:
-        """Say whether the folder is a site whose generator leaves out the HTML in its Markdown."""
+    def is_site(self, folder: Path) -> bool:
+        """Say whether the folder is the root of a site that this generator builds."""
         return False
+
+    def address_in(self, language: str, name: str, address: str, site: Path) -> str | None:
+        """Return a translated page's value for a key of the front matter, if two pages may not share the value."""
+        return None
 
     def is_never_translated(self, file: Path) -> bool:
         return False

@@ -15,6 +15,8 @@ _NAME = r"(?P<name>[a-z]{2,3}(?:-\w+)*)"
 
 
 class Hugo(Framework):
+    drops_raw_html = True
+
     def sites(self, project: ProjectFiles) -> Iterator[Layout]:
         for found in project.matching(_CONFIGURATION):
             if found[2] == "hugo" or re.search(r"(?im)^baseurl\s*[:=]", project.read(found[0])):
@@ -24,9 +26,13 @@ class Hugo(Framework):
                 else:
                     yield from pages_beside_their_sources(project, f"{content}/")
 
-    def drops_raw_html(self, folder: Path) -> bool:
+    def is_site(self, folder: Path) -> bool:
         names = ("hugo.*", "config.toml", "config.y*ml", "config/_default")
         return (folder / "content").is_dir() and any(any(folder.glob(name)) for name in names)
+
+    def address_in(self, language: str, name: str, address: str, site: Path) -> str | None:
+        # Without the first slash, Hugo adds the language itself.
+        return f"/{language.lower()}{address}" if name == "url" and address.startswith("/") else None
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         for found in project.matching(_CONFIGURATION):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from phrasewright.files.frameworks.framework import Framework, Layout
 from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles, items_in
@@ -22,6 +23,17 @@ class Jekyll(Framework):
                     site + name for name in _NO_PAGES if list(project.matching(rf"{re.escape(site)}{name}/.*\.md"))
                 ]
                 yield Layout(f"{site}**/*.md", f"{site}{{lang}}/{{path}}", (*folders, *others))
+
+    def is_site(self, folder: Path) -> bool:
+        return any(folder.glob("_config.y*ml"))
+
+    def address_in(self, language: str, name: str, address: str, site: Path) -> str | None:
+        if name not in ("permalink", "redirect_from"):
+            return None
+        # Polyglot pairs a page with its translations by their common permalink.
+        configurations = (path for path in site.glob("_config.y*ml") if not path.is_symlink())
+        has_polyglot = any(b"polyglot" in path.read_bytes() for path in configurations)
+        return None if has_polyglot else f"/{language}/{address.removeprefix('/')}"
 
     def language_lists(self, project: ProjectFiles) -> Iterator[LanguageList]:
         for found in project.matching(r"(.*/|)_config\.ya?ml"):

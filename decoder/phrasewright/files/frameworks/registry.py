@@ -69,11 +69,12 @@ def falls_back(file: Path, format_name: str, syntax: str) -> bool:
 
 
 @lru_cache(maxsize=16)  # a reader asks for each page
-def drops_raw_html(pages: Path) -> bool:
-    """Say whether the generator of the site that this folder lies in does."""
-    for folder in (pages, *pages.parents):
-        if any(each.drops_raw_html(folder) for each in FRAMEWORKS):
-            return True
+def site_of(pages: Path | None) -> tuple[Framework, Path]:
+    """Return the generator and the root of the site that a folder lies in. The plain Framework stands for none."""
+    for folder in (pages, *pages.parents) if pages else ():
+        for framework in FRAMEWORKS:
+            if framework.is_site(folder):
+                return framework, folder
         if (folder / ".git").exists() or (folder / "phrasewright.toml").exists():
             break
-    return False
+    return Framework(), Path()

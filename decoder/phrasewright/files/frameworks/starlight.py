@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from phrasewright.files.frameworks.framework import Framework, Layout
 from phrasewright.files.frameworks.language_list import ProjectFiles
@@ -15,6 +16,12 @@ class Starlight(Framework):
     def sites(self, project: ProjectFiles) -> Iterator[Layout]:
         for _, folder in _sites(project):
             yield from pages_in_a_folder_for_each_language(project, folder, (".md", ".mdx"))
+
+    def is_site(self, folder: Path) -> bool:
+        return any(folder.glob("astro.config.*"))
+
+    def address_in(self, language: str, name: str, address: str, site: Path) -> str | None:
+        return f"{language}/{address}" if name == "slug" else None
 
     def advice_on_adding(self, project: ProjectFiles, language: str) -> Iterator[tuple[str, str]]:
         for name, folder in _sites(project):

@@ -11,6 +11,7 @@ from phrasewright.jobs.sync.plan.operations import FilePlan
 from phrasewright.jobs.sync.record.records import Record
 from phrasewright.judge.model import Pair
 from phrasewright.judge.sharing import SharedJudge
+from phrasewright.quality.checks import length
 from phrasewright.quality.segments import Original
 from phrasewright.quality.wording import message_of
 from phrasewright.text.read.words import any_text_lexer
@@ -42,7 +43,10 @@ class AsADraft:
         own = context_of(source, purpose)
         original.context.form = own.form
         original.context.general_source = own.general_source
-        if problems := list(dict.fromkeys(map(message_of, original.refusals(text)))):
+        # A person may be far terser than the source, and has waived the checks of meaning.
+        waived = [length.cut_short] if self.is_by_people and not self.judge else []
+        findings = (each for each in original.refusals(text) if each.kind not in waived)
+        if problems := list(dict.fromkeys(map(message_of, findings))):
             return "; ".join(problems[:_MOST_NAMED])
         if plan.pair.target and (problem := plan.pair.target.refusal(source)):
             return problem

@@ -20,6 +20,8 @@ _MARKERS = [
         r"<[|｜]|[|｜]>|</?[a-z]+(?:_[a-z]+)+>|</s>|<(?:s|eos|bos|pad|unk)>|</?think>",  # a model's own tokens
         r"\A\s*\[/?[A-Z_]{3,}\]|\[/?[A-Z_]{3,}\]\s*\Z",
         r"(?<!\S)/[a-z_]+\s*\Z|\A/[a-z_]+(?!\S)",  # a switch
+        r"\\[nt]",  # an escape in the place of its character
+        r"""\A["“„«「](?=[^"“”„«»「」]+["”“»」]\Z)""",  # quotation marks around it all
     )
 ]
 _LEAD_IN = re.compile(r"[^:：!！\n]{2,100}?([:：](?=\s|[^\0-\x7f])|[!！])\s*(?=\S)")

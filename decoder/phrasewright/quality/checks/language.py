@@ -49,7 +49,12 @@ def another_language(source: Analysis, text: Analysis, context: Context) -> Iter
         word for word in new_words if word not in in_script and not (word.isascii() and word[1:] != word[1:].lower())
     ]
     is_another_script = len(foreign) > 3 * len(in_script)
-    if is_another_script or _has_other_words([word for word in in_script if _SHARED_SCRIPT.match(word)], context):
+    is_a_neighbours = rules_of(context.language).has_a_neighbours_letters("".join(new_words))
+    if (
+        is_another_script
+        or is_a_neighbours
+        or _has_other_words([word for word in in_script if _SHARED_SCRIPT.match(word)], context)
+    ):
         yield Evidence([language_name(context.language)])
 
 

@@ -12,9 +12,10 @@ from phrasewright.text.codes import Code
 from phrasewright.text.edits import edited
 from phrasewright.text.messages.scanning import hidden
 from phrasewright.text.messages.selectors import Selector, flattened
+from phrasewright.text.messages.template_tags import without_wording
 from phrasewright.text.read.placeholders import is_filled_by_position, stands_for_a_number
 
-_PRINTF = re.compile(r"%(?:(\d+)\$)?[-+0#,'.\d*]*((?:hh|ll|[hlqLzjt])?[A-Za-z@]|<\w+>)")
+_PRINTF = re.compile(r"%(?:(\d+)\$)?[-+0#,'.\d*]*(?:\[(\d+)\])?((?:hh|ll|[hlqLzjt])?[A-Za-z@]|<\w+>)")
 _BRACED = re.compile(r"([%$]?\{+)[-\s]*([\w.$]+)")
 _SAME_TYPES = str.maketrans("iFEGX", "dfegx")
 _PLURALS = ("plural of", "selectordinal of")
@@ -110,6 +111,8 @@ def _variables(message: Analysis) -> dict[str, str]:
     positions = count(1)
     for code in message.syntax.codes(replace(view, masked=edited(view.text, opened)) if is_in_a_tag else view):
         if code.name and code.kind in ("variable", "known"):
+            if index := re.fullmatch(r"%.*\[(\d{1,2})\]\w", code.name):
+                positions = count(int(index[1]) + 1)  # Go counts on from there
             found[_meaning(code.name, next(positions) if _is_positional(code.name) else 0)] = code.name
     return found
 
@@ -132,7 +135,9 @@ def _parted(target: str, variables: Iterable[str]) -> str:
 
 def _meaning(name: str, position: int = 0) -> str:
     if printf := _PRINTF.fullmatch(name):
-        return f"%{printf[1] or position or ''}${printf[2].translate(_SAME_TYPES)}"
+        return f"%{printf[1] or printf[2] or position or ''}${printf[3].translate(_SAME_TYPES)}"
+    if name.startswith(("{{<", "{{%", "{%")):
+        return without_wording(name)
     if braced := _BRACED.match(name):
         return f"{braced[1]}{braced[2]}}}"
     if name.startswith((":", "$")):

@@ -76,6 +76,8 @@ def prepare(
         mark_wordless_pairs(atoms)
     if "%" in text or "{" in text:
         _find_positional(text, atoms)
+    if text.endswith(" left)"):
+        _find_an_amount_left(text, atoms)
     _give_stand_ins(atoms, segment.stand_ins)
     is_rigid = is_rigid or (has_tags and bool(_NO_REORDERING.search(text)))
     parts: list[Sentence | list[Atom]] = [
@@ -84,6 +86,13 @@ def prepare(
         if run
     ]
     return Prepared(text, markup, parts, warnings)
+
+
+def _find_an_amount_left(text: str, atoms: list[Atom]) -> None:
+    """In "(%s left)" the variable is an amount, and no person who has left."""
+    for atom in atoms:
+        if atom.stand_in == "name" and (text[: atom.start], text[atom.end :]) == ("(", " left)"):
+            atom.stand_in = "number"
 
 
 def _give_stand_ins(atoms: list[Atom], stand_ins: Sequence[tuple[int, str]]) -> None:

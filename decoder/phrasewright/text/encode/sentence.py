@@ -83,7 +83,13 @@ class Sentence:
 
 
 def _plainer_words(symbols: Sequence[Atom]) -> dict[Atom, str]:
-    """After an amount alone, as in "%d left", a model takes "left" for a direction."""
+    """After an amount alone, as in "%d left" or "Upload (%s left)", a model takes "left" for a direction or a verb."""
     words = [atom for atom in symbols if atom.kind in WORDS]
-    is_amount = len(words) == 2 and (words[0].text.isdecimal() or words[0].stand_in == "number")
-    return {words[1]: "remain"} if is_amount and words[1].text == "left" else {}
+    if len(words) == 2 and words[1].text == "left" and (words[0].text.isdecimal() or words[0].stand_in == "number"):
+        return {words[1]: "remain"}
+    found = {}
+    for opening, amount, word, closing in zip(symbols, symbols[1:], symbols[2:], symbols[3:], strict=False):
+        is_amount = amount.text.isdecimal() or amount.stand_in != "itself"
+        if is_amount and (opening.text, word.text, closing.text) == ("(", "left", ")"):
+            found[word] = "remaining"
+    return found

@@ -17,7 +17,7 @@ class C(Syntax):
         Rule(
             r"""% (?: \d{1,3}\$ | \( \w{1,60} \) )? [-+0\#'I]{0,4} (?: \d{1,4} | \* (?: \d\$ )? )? (?: \. (?:
             \d{1,4} | \* (?: \d\$ )? ) )?
-            (?: (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgGaAscpnmr@] | < PRI \w{1,12} > )"""
+            (?: \[ \d{1,2} \] [a-zA-Z] | (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgGaAscpnmr@] | < PRI \w{1,12} > )"""
         ),
     )
 

@@ -11,11 +11,12 @@ from phrasewright.text.messages.template_tags import CLOSING, TEMPLATE_TAG, name
 
 _DESTINATION = r"\( (?: [^()\n] | \( [^()\n]{0,400}+ \) ){0,2000}+ \)"
 _LABEL = r"\[ [^\[\]\n]{1,200}+ \]"
-_ATTRIBUTES = r"\{ (?= [:.\#] | [\w-]{1,40} = ) [^{}\n]{1,300} \}"  # as in {target="_self"}
+ATTRIBUTES = r"\{ [ ]? (?= : | [.\#] [\w-] | [\w-]{1,40} = ) [^{}\n]{1,300} \}"  # as in {target="_self"} or { .button }
+_THEIRS = rf"(?: {ATTRIBUTES} )?"  # they must touch what they belong to
 _LINKS = (
     Rule(r"\^ \[", "open", "["),  # a footnote within its sentence
     Rule(r"!? \[", "open", "[", is_weak=True),
-    Rule(rf"\] (?: {_DESTINATION} | {_LABEL} ) (?: {_ATTRIBUTES} )?", "close", "["),
+    Rule(rf"\] (?: {_DESTINATION} | {_LABEL} ) {_THEIRS}", "close", "["),
     Rule(r"\]", "close", "[", is_weak=True, is_counted=False),
 )
 
@@ -46,10 +47,17 @@ class Markdown(Syntax):
         Rule(r"\\ \( [^\n]{1,1000}? \\ \) | \\ \[ (?= [^\]]{0,1000}? (?: \\\w | [=^] ) ) [^\n]{1,1000}? \\ \]"),
         Rule(r"\\ (?: \n | [ ]* \Z )", "mark", is_counted=False),
         Rule(r"\\ [!-/:-@\[-`{-~]", "mark", is_counted=False),
-        Rule(r"(?<! ` ) (?: ``` (?s: .{1,2000}? ) ``` | `` (?s: .{1,2000}? ) `` | ` [^`]{1,2000} ` ) (?! ` )"),
+        Rule(
+            r"(?<! ` ) (?: ``` (?s: .{1,2000}? ) ``` | `` (?s: .{1,2000}? ) `` | ` [^`]{1,2000} ` ) (?! ` )" + _THEIRS
+        ),
         Rule(r"< [a-z][\w+.-]{1,30} [:@] [^\s<>]{1,2000} > | \$ (?! \s ) [^$\n]{1,400} (?<! \s ) \$ (?! \d )"),
         Rule(r"\[ [\^!] [^\s\[\]]{1,80} \] | \{\# [\w:.-]{1,200} \}", "mark"),
-        Rule(r"(?<! \w ) : [a-z0-9_+-]{2,40} : (?! \w )", "mark"),
+        Rule(r"(?<! \w ) : [a-z0-9_+-]{2,40} : (?! \w )" + _THEIRS, "mark"),
+        Rule(ATTRIBUTES, "mark"),
+        # PyMdown's keys, and its marked and inserted text.
+        Rule(r"(?<! [\w+] ) \+\+ [\w\"'-]{1,40} (?: \+ [\w\"'-]{1,40} ){0,6} \+\+"),
+        Rule(r"(?<! [\w=^] ) (?: == | \^\^ ) (?= [^\s=^] )", "open"),
+        Rule(r"(?<= [^\s=^] ) (?: == | \^\^ ) (?! [\w=^] )", "close"),
         Rule(r"(?<= [^\s*] ) \*{1,3}+ (?= [^\s*] ) | (?<= \S ) ~~ (?= \S )", "open", alone="mark", may_close=True),
         Rule(r"(?<= [^\s*] ) \*{1,3}+ | (?<= [^\s_] ) _{1,3}+ (?! \w )", "close", alone="mark"),
         Rule(r"\*{1,3}+ (?= \S ) | (?<! \w ) _{1,3}+ (?= \S )", "open", alone="mark"),

@@ -16,7 +16,7 @@ from phrasewright_client.segments import Segment
 Item = TypeVar("Item")
 
 _VARIABLE = re.compile(
-    r"%%|(%arg\b|%\w{3,40}%|%(?:\d+\$|\(\w+\))?[-+0#',]*\d*(?:hh|ll|[hlzjL])?[diusn@]|%L?\d|"
+    r"%%|(%arg\b|%\w{3,40}%|%(?:\d+\$|\(\w+\)|\[\d+\])?[-+0#',]*\d*(?:hh|ll|[hlzjL])?[diusn@]|%L?\d|"
     r"[$%]?\{{1,3}[\w.:, ]*+\}+|\$\w+|[@:]count)"
 )
 _NAMED_COUNT = re.compile(r"(?i)\bcount\b|^%L?n$|^%arg$")

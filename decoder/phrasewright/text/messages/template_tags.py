@@ -10,9 +10,17 @@ TEMPLATE_TAG = rf"(?:{SHORTCODE}|{LIQUID})"
 CLOSING = r"(?=\{\{[<%]\s*/\s*\w|\{%-?\s*end)"
 
 _NAME = re.compile(r"\{(?:\{[<%]\s*/?\s*|%-?\s*(?:end)?)([\w/.-]*)")
+_WORDING = re.compile(
+    r"""(?<=\s)((?!(?:link|href|src|url|path|ref|id)\b)[\w-]++)\s*=\s*(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|`[^`]*+`)"""
+)
 
 
 def name_of(tag: str) -> str:
     """A closing tag has the name of the one that it closes."""
     found = _NAME.match(tag)
     return found[1] if found else ""
+
+
+def without_wording(tag: str) -> str:
+    """Return the tag without the values that a translation may change. An address is not among those."""
+    return _WORDING.sub(r"\1=", tag) if _NAME.match(tag) else tag

@@ -6,7 +6,8 @@ _PRINTF = r"""
     (?! (?<=\d) % [a-z]{2} )  # "100%sure" is prose
     % (?: \d+\$ | \(\w+\) | < (?= (?: [sd] | t\w ) (?! [\w>] ) ) )?
     [-+0\#,']{0,4} (?: \d+ | \* )? (?: \. (?: \d+ | \* ) )?
-    (?: (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgG] | [tT][a-zA-Z] | [lh]?[sc] | [SCpnrabv@] | < PRI \w{1,12} > )
+    (?: \[ \d{1,2} \] [a-zA-Z] | q (?! \w )  # Go's
+      | (?: hh | ll | [hlqLzjt] )? [diouxXeEfFgG] | [tT][a-zA-Z] | [lh]?[sc] | [SCpnrabv@] | < PRI \w{1,12} > )
 """
 _NESTED_BRACES = r"(?: [^{}]{1,400}+ | \{ (?: [^{}]{1,400}+ | \{ [^{}]{0,400}+ \} ){0,20} \} ){0,40}"
 _BARE_NAME = r"[A-Za-z_] [\w.-]{1,60}+"
@@ -85,7 +86,7 @@ NUMBERS = r"""
 
 # Filled by position. They may hide in a tag's attribute, a URL or a code span.
 _BY_POSITION = regex.compile(
-    rf"(?<! % ) (?! % (?: \d+\$ | [(n] | < (?! PRI ) | \#@ ) ) {_PRINTF} | (?<! "
+    rf"(?<! % ) (?! % (?: \d+\$ | [-+\#\d.]{{0,8}} \[ | [(n] | < (?! PRI ) | \#@ ) ) {_PRINTF} | (?<! "
     rf"[{{$] ) \{{ (?: [:!] [^{{}}]{{0,40}} )? \}}",
     regex.VERBOSE,
 )

@@ -10,7 +10,7 @@ DIGITS = re.compile(r"\d+")
 CODE_SPAN = re.compile(r"`([^`]++)`|<code>([^<]++)</code>")
 TAG_OR_LINE = re.compile(r"<[^<>]*+>|<?[^<\r\n]*+(?:\r\n?|\n)|<?[^<\r\n]++|<")
 
-_CODE = re.compile(r"<[^<>]*+>|[%$]?\{++[^{}]*+\}++|%\w+%|%(?:\d+\$|\(\w+\))?[a-z@\d]|&#?\w+;|\S+://\S+")
+_CODE = re.compile(r"<[^<>]*+>|[%$]?\{++[^{}]*+\}++|%\w+%|%(?:\d+\$|\(\w+\)|\[\d+\])?[a-z@\d]|&#?\w+;|\S+://\S+")
 _XML_ENTITIES = ("&amp;", "&lt;", "&gt;", "&quot;", "&apos;")
 _HTML_NAMES = "a b br code div em font hr i iframe img li p script span strong style svg u ul".split()
 _TAG_OR_SIGN = re.compile(

@@ -37,6 +37,12 @@ def adapted(source: Analysis, text: Analysis, context: Context) -> str | None:
     return result.text if is_sound and not any(refusals(Profile.CHANGED_SOURCE, source, result, context)) else None
 
 
+def bare_wording(message: Analysis) -> str:
+    """Return what two sources have in common if they differ only in such pieces. It is empty if there are none."""
+    pieces = _pieces(message)
+    return repr(_words(message, pieces)) if pieces and message.prose.words else ""
+
+
 def _pieces(message: Analysis) -> list[Span]:
     """Return where its variables, tags and links are. One that lies within another is left out."""
     spans = [(code.start, code.end) for code in message.codes if code.name]

@@ -1,11 +1,13 @@
 """The rules of `sync`: what happens to each string of one language. docs/reference/rules.md has them as a table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from phrasewright.files.checking import analysis_of, refusal_of
 from phrasewright.files.formats.document import Unit
 from phrasewright.files.formats.plural_forms import form_key, form_suffix, without_form
+from phrasewright.jobs.sync.plan.adapting import bare_wording
 from phrasewright.jobs.sync.plan.changed_sources import fits, for_changed_source, kept
 from phrasewright.jobs.sync.plan.loose_texts import LooseTexts, last_name
 from phrasewright.jobs.sync.plan.operations import FilePlan, Keep, Leave, Operation, Place, Reason, Remove, Translate
@@ -147,7 +149,7 @@ class Rules:
         return Place(source, plan.texts.get(source.key), new, record, reason, origin)
 
     def _similar_texts(self, plan: FilePlan) -> dict[str, Text]:
-        """Where a key is its text or its place in a list, a changed source has a new key. By that key."""
+        """Return the texts whose source has changed along with its key, by the new key."""
         pair = plan.pair
         if len(plan.operations) == len(pair.strings):
             return {}
@@ -174,6 +176,9 @@ class Rules:
             for old_key, key in most_similar(old, new, _LEAST_SIMILARITY).items():
                 if _is_named_by_content(old_key, old[old_key], key, pair):
                     found[key] = plan.texts[old_key]
+            old = {key: text for key, text in old.items() if plan.texts[key] not in found.values()}
+            new = {key: text for key, text in new.items() if key not in found}
+            found |= {key: plan.texts[old_key] for old_key, key in _with_the_same_words(old, new, pair).items()}
         return found
 
     def _is_vacant(self, plan: FilePlan, key: str) -> bool:
@@ -274,6 +279,18 @@ def _keys_with_no_text(pair: FilePair) -> set[str]:
         if not source_keys or (is_one_value and source_keys[0] not in target_keys):
             found.update(target_keys)
     return found
+
+
+def _with_the_same_words(old: dict[str, str], new: dict[str, str], pair: FilePair) -> dict[str, str]:
+    """Map each old key to the one new key whose source differs only in its variables, tags or links."""
+    if not old or not new or not pair.has_keys:
+        return {}
+    like = pair.strings[next(iter(new))]
+    keys: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, sources in enumerate((old, new)):
+        for key, text in sources.items():
+            keys[bare_wording(analysis_of(like, text))][side].append(key)
+    return {ours[0]: theirs[0] for words, (ours, theirs) in keys.items() if words and len(ours) == len(theirs) == 1}
 
 
 def _is_named_by_content(old_key: str, old_source: str, key: str, pair: FilePair) -> bool:

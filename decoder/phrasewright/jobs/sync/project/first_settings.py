@@ -6,11 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import langcodes
+
 from phrasewright.catalog import is_own_pair
+from phrasewright.errors import InputError
 from phrasewright.jobs.sync.project.discovery import Discovery
 from phrasewright.jobs.sync.project.patterns import compiled
 from phrasewright.jobs.sync.project.targets import LANGUAGE_FIELD
-from phrasewright.language.codes import base_language
+from phrasewright.language.codes import base_language, is_pseudo
 from phrasewright.language.locale_names import usual_variant
 from phrasewright_client.request import split_formality
 
@@ -46,6 +49,8 @@ def targets_for(asked: Sequence[str], languages: Sequence[str], source: str) -> 
 def _as_the_project_has_it(code: str, languages: Sequence[str]) -> str:
     if code in languages:
         return code
+    if not is_pseudo(code) and not langcodes.tag_is_valid(base_language(code)):
+        raise InputError(f"unknown language: no language has the code {code!r}")
     all_have_regions = len(languages) > 1 and sum("-" in each for each in languages) > 0.8 * len(languages)
     return usual_variant(code) if usual_variant(code) in languages or all_have_regions else code
 

@@ -25,7 +25,12 @@ class UpkeepReport(Report):
         if finding.kind == "missing":
             return
         if self._is_a_check:
-            self._report.tell(finding if finding.kind in _STILL_ERRORS else finding._replace(severity="warning"))
+            is_about_the_source = finding.kind == "duplicate" and not finding.language
+            self._report.tell(
+                finding
+                if finding.kind in _STILL_ERRORS or is_about_the_source
+                else finding._replace(severity="warning")
+            )
         elif finding.kind in _TOLD_BY_SYNC:
             self._report.tell(finding)
         else:
