@@ -16,7 +16,9 @@ from phrasewright.jobs.work import Policy, Work
 from phrasewright.text.messages.message import Message
 from phrasewright.text.messages.registry import syntax_named
 
-_PARTS = re.compile(r"<[^<>]*>|&#?\w+;|%#@\w+@|%\w|\[/?(?:url|box)\]|(?<!\{)\{++[^{}]*+\}+|`[^`]*`|(?P<word>[^\W\d]+)")
+_PARTS = re.compile(
+    r"<[^<>]*>|&#?\w+;|%#@\w+@|%(?:\[\d\])?\w|\[/?(?:url|box)\]|(?<!\{)\{++[^{}]*+\}+|`[^`]*`|(?P<word>[^\W\d]+)"
+)
 
 
 def shout(segment, to="de"):

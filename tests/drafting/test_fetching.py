@@ -42,7 +42,7 @@ def test_the_text_comes_last_and_its_context_stays_data(endpoint):
         ("Znaleziono <b>5</b> plików w folderze", "lacks {name}"),
         ("Znaleziono 5 plików w folderze {name}", "lacks <b>"),
         ("Znaleziono </b>5<b> plików w folderze {name}", "has no partner"),
-        ("Znaleziono <b>6</b> plików w folderze {name}", "the source has 5"),
+        ("Znaleziono <b>6</b> plików w folderze {name}", "the source has the number 5"),
         ("Znaleziono <b>5</b> plików w katalogu {name}", "lacks the term"),
         ("Найдено <b>5</b> файлов в папке {name}", "not in Polish"),
         ("Found <b>5</b> files in the folder {name}", "echo"),

@@ -57,10 +57,14 @@ def test_the_grammar_forces_what_the_model_would_drop(model):
 
 
 def test_a_file_is_a_model_like_any_other(model):
+    """Which of the drafts are sound depends on the processor."""
+    sources = ["My name is {name}.", "{name} is a good friend.", "The house is big.", "Where is the library?"]
+    sources += ["I am very happy today.", "I live in Madrid.", "How are you today?", "The water is cold."]
     with Translator(model) as translator:
-        results = list(translator.translate_many(["Good morning, {name}!", "Thank you", "The cat is black."], to="es"))
-    texts = [each.text for each in results if not isinstance(each, Exception)]
-    assert texts and (isinstance(results[0], Exception) or "{name}" in texts[0])
+        results = dict(zip(sources, translator.translate_many(sources, to="es"), strict=True))
+    texts = {source: each.text for source, each in results.items() if not isinstance(each, Exception)}
+    assert texts, results
+    assert all(source.count("{name}") == text.count("{name}") for source, text in texts.items())
 
 
 def test_it_ends_with_its_parent(model):

@@ -51,6 +51,12 @@ def test_a_model_that_thinks(endpoint, can_stop_thinking):
     assert (endpoint.bodies[-1]["max_tokens"] < 1000) == can_stop_thinking
 
 
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_thoughts_in_the_reply_are_left_out(endpoint, opening):
+    endpoint.answer = lambda text, before: f"{opening}A window, so okno.</think>\n\nZamknij okno"
+    assert translate(endpoint) == ["Zamknij okno"]
+
+
 def test_a_loading_model_is_waited_for(endpoint):
     endpoint.intercept = lambda body: len(endpoint.bodies) < 12 and reply(503, {"error": {"message": "Loading model"}})
     assert translate(endpoint) == ["Zamknij okno"]

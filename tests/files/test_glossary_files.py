@@ -41,6 +41,8 @@ def test_files_as_people_save_them(tmp_path, content):
         ("a,b\n".encode("utf-16-le"), "line 1: not UTF-8"),
         ("en,fr\na,b\n", "line 1: the header names en and fr, but the target language is de"),
         ("Our terms\na,b\n", "line 1: 'Our terms' has no target; if it is a title"),
+        ("a,b\nboard,#N/A\n", "line 2: #N/A is a spreadsheet's error"),
+        ("a,b\nboard,#BEZUG!\n", "line 2: #BEZUG! is a spreadsheet's error"),
         ("a,b;c\n", "both semicolons and commas"),
     ],
 )

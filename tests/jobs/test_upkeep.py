@@ -103,6 +103,7 @@ ANDROID = (
     "res/values/strings.xml",
     "res/values-{android}/strings.xml",
 )
+RESX = {"P/R.resx": '<root><data name="a"><value>text</value></data></root>'}, "P/R.resx", "P/R.{lang}.resx"
 HUGO = {"i18n/en.yaml": "a: text\n"}, "i18n/en.yaml", "i18n/{lang}.yaml"
 
 
@@ -129,11 +130,18 @@ HUGO = {"i18n/en.yaml": "a: text\n"}, "i18n/en.yaml", "i18n/{lang}.yaml"
             '\tde,\n\t"pt-BR",\n);',
         ),
         (
-            ({"P/R.resx": '<root><data name="a"><value>text</value></data></root>'}, "P/R.resx", "P/R.{lang}.resx"),
+            RESX,
             "A.csproj",
             '<EmbeddedResource Include="P\\R.de.resx" />',
             '<EmbeddedResource Include="P\\R.pt-BR.resx" />',
         ),
+        (
+            RESX,
+            "A.csproj",
+            '<EmbeddedResource Include="P\\R.de.resx"><LogicalName>A.de.resources</LogicalName></EmbeddedResource>',
+            "<LogicalName>A.pt-BR.resources<",
+        ),
+        (RESX, "A.csproj", "<SatelliteResourceLanguages>de;ru</SatelliteResourceLanguages>", ">de;pt-BR;ru<"),
         (
             ({"i18n/en/code.json": '{"a": "text"}'}, "i18n/en/code.json", "i18n/{lang}/code.json"),
             "docusaurus.config.js",
@@ -293,6 +301,22 @@ def test_a_text_follows_when_its_key_and_its_variable_change_at_once(before, min
     write("en.json", new=after, other="stays")
     assert sync() == sync("--check") == 0
     assert read("ru.json")["new"] == expected
+
+
+def test_a_fluent_plural_follows_its_renamed_variable(sent):
+    configure("en.ftl", "{lang}.ftl")
+    message = "files = {{ ${0} ->\n    [one] {{ ${0} }} {1}\n   *[other] {{ ${0} }} {1}s\n  }}\n".format
+    lay_out({"en.ftl": message("n", "file"), "de.ftl": message("n", "mine")})
+    assert sync() == 0
+    Path("en.ftl").write_text(message("count", "file"))
+    assert sync() == 0 and Path("de.ftl").read_text() == message("count", "mine")
+
+
+def test_a_new_entry_goes_under_its_heading(sent):
+    configure("en.ftl", "{lang}.ftl")
+    sections = "## Menu\n\na = {0}\n\n## Errors\n\n{1}c = {0}\n".format
+    lay_out({"en.ftl": sections("go", "b = stop\n"), "de.ftl": sections("mine", "")})
+    assert sync() == 0 and Path("de.ftl").read_text() == sections("mine", "b = STOP\n")
 
 
 def test_a_code_that_no_language_has_is_not_added(capsys):

@@ -18,7 +18,7 @@ from phrasewright.quality.segments import Original
 
 _LONGEST_FACT = 1000
 _SPANS = timedelta(days=3), timedelta(hours=-5)
-_THOUGHTS = re.compile(r"(?s)\A\s*<think>.*?</think>")
+_THOUGHTS = re.compile(r"(?s)\A.*?</think>")  # some chat templates write the opening tag themselves
 _QUOTED = re.compile(r"""(?s)["“„«「'](?P<text>[^"“”„«»「」]*)["”“»」']""")
 
 
@@ -63,7 +63,7 @@ class Question:
 
     def draft_in(self, reply: str) -> str:
         source = self.original.segment.text
-        if "<think>" not in source:
+        if "think>" not in source:
             reply = _THOUGHTS.sub("", reply)
         text = reply.strip()
         if (quoted := _QUOTED.fullmatch(text)) and not re.search("""["“„«「]|^\\s*'""", source):

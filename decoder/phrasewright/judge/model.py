@@ -16,12 +16,14 @@ from phrasewright.quality.prose import Prose
 from phrasewright.search.protocol import Floats
 from phrasewright.text.edits import Span
 
-# Chosen on the development projects. A label of one or two words gives less to go by.
+# Chosen on the development projects. People translate a sentence less freely than a label.
 _SURELY_WRONG = 0.04
 _SURELY_WRONG_IF_SHORT = 0.05
+_SURELY_WRONG_IF_A_SENTENCE = 0.065
 _SURELY_WRONG_IF_CUT = 0.15
 _LONGEST_CUT = 0.6  # of the length that its language usually needs
 _MOST_WORDS_OF_A_SHORT_ONE = 2
+_FEWEST_WORDS_OF_A_SENTENCE = 8
 DOUBTFUL = 0.5
 _PAIRS_AT_ONCE = 256
 
@@ -44,8 +46,10 @@ class Opinion(NamedTuple):
         source, text, languages = self.pair
         if len(source.words) <= _MOST_WORDS_OF_A_SHORT_ONE:
             return self.confidence < _SURELY_WRONG_IF_SHORT
-        seems_cut = relative_length(source, text, length_ratio(*languages)) < _LONGEST_CUT
-        return self.confidence < (_SURELY_WRONG_IF_CUT if seems_cut else _SURELY_WRONG)
+        if relative_length(source, text, length_ratio(*languages)) < _LONGEST_CUT:
+            return self.confidence < _SURELY_WRONG_IF_CUT
+        is_a_sentence = len(source.words) >= _FEWEST_WORDS_OF_A_SENTENCE
+        return self.confidence < (_SURELY_WRONG_IF_A_SENTENCE if is_a_sentence else _SURELY_WRONG)
 
 
 class Judge:

@@ -23,6 +23,7 @@ _Name = tuple[str, int]
 class _Piece(NamedTuple):
     gap: str  # what stands before it: spaces, line ends and comments
     text: str
+    begins_a_section: bool = False  # it is new, and belongs under the heading of the next entry that is not
 
 
 def with_only(fresh: Document, keys: Collection[str]) -> bytes:
@@ -104,12 +105,17 @@ def _rewritten(
     heading = _heading(gaps[0])
     gaps[0] = gaps[0].removeprefix(heading)
     pieces = list(additions.get(None, ()))
-    loose_comments = ""
+    settled, loose_comments = len(pieces), ""
     for gap, (name, text) in zip(gaps, texts.items(), strict=True):
         if text is None:
             loose_comments += _heading(gap).rstrip("\r\n")
         else:
+            first = next((index for index in range(settled, len(pieces)) if pieces[index].begins_a_section), None)
+            if first is not None and (above := _heading(gap)):
+                pieces[first] = _Piece(above + _BREAK.sub("", pieces[first].gap, 1), pieces[first].text)
+                gap = gap.removeprefix(above)
             pieces.append(_Piece(loose_comments + gap, text))
+            settled = len(pieces)
             loose_comments = ""
         pieces += additions.get(name, ())
     opening = document.text[parent.start : parent.inner_start]
@@ -127,7 +133,7 @@ def _joined(document: Document, parent: Entry, pieces: list[_Piece], gaps: list[
         usual = gaps[-1].removesuffix(gaps[-1].lstrip())
     later_gaps = set(gaps[1:])
     parts: list[str] = []
-    for gap, text in pieces:
+    for gap, text, _ in pieces:
         if not parts and not _begins_a_line(gaps[0]):
             # It has become the first.
             gap = gap if gap == gaps[0] else gap.lstrip()
@@ -199,9 +205,14 @@ class _Merge:
         # A header stays first.
         previous = (first.name, 0) if not first.all_keys() and self.existing.is_bilingual else None
         gaps = _gaps(self.added.document, fresh)
+        section: int | None = None  # where the last heading stands among the additions after `previous`
         for gap, (name, child) in zip(gaps, fresh.named_children().items(), strict=True):
+            following = additions.get(previous, [])
+            section = len(following) if _heading(gap) else section
             if name in present:
-                previous = name
+                if section is not None and section < len(following):
+                    following[section] = following[section]._replace(begins_a_section=True)
+                previous, section = name, None
             elif self.added.holds(child) and (text := self.added.text_of(child)) is not None:
                 # Only the comment right above an entry is its own.
                 if above := _UP_TO_BLANK_LINE.match(gap):

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from phrasewright.files.frameworks.framework import Framework, Layout
-from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles
+from phrasewright.files.frameworks.language_list import LanguageList, ProjectFiles, items_in
 
 _PROPERTY = re.compile(
     r"\.(?:AccessKey|Key|Modifiers|ImageKey|Font\w*|Glyph|\w*Uri|\w*Width|\w*Height|\w*Colou?r|Foreground|Background"
@@ -34,7 +35,17 @@ class DotNet(Framework):
             for (stem, suffix), serves in families.items():
                 path = re.escape(stem).replace("/", r"[/\\]") + r"(?P<name>[a-z]{2,3}(?:[-_]\w+)*)" + re.escape(suffix)
                 item = rf'(?s)<(?P<tag>\w+) Include="{path}"\s*(?:/>|>.*?</(?P=tag)>)'
-                yield LanguageList(found[0], text, list(re.finditer(item, text)), serves, "\n    ", "own")
+                items = list(re.finditer(item, text))
+                written = partial(_item_like, items[-1]) if items else None
+                yield LanguageList(found[0], text, items, serves, "\n    ", "own", written)
+            if place := re.search(r"<SatelliteResourceLanguages>(?P<items>[^<$]+)<", text):
+                serves = [name for names in families.values() for name in names]
+                yield LanguageList(found[0], text, items_in(text, place, r"(?P<name>[\w-]+)"), serves, ";", "own")
+
+
+def _item_like(item: re.Match[str], name: str) -> str:
+    """An item may name its language again, as its culture or in its logical name."""
+    return re.sub(rf"""(?<=[./\\>"]){re.escape(item["name"])}(?=[.<"])""", name, item[0])
 
 
 def is_designers(name: str, text: str, is_in_a_form: bool) -> bool:

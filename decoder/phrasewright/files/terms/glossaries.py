@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ log = logging.getLogger("phrasewright")
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".tbx")
 _NO_LANGUAGE = "zxx"
+_FAILED_FORMULA = re.compile(r"#(?:N/[ABD]|NV|DIV/0!|[¡¿]?[^\W\da-z]{3,12}[!?])|Err:5\d\d")  # in any language
 _COLUMNS_ADVICE = "quote a term that holds the separator, or name the columns in a header such as source,target,note"
 
 
@@ -35,6 +37,10 @@ def read_columns(path: Path, columns: Columns, warns: bool = True) -> Glossary:
                     mark = [cell.lower() for cell in cells[2:]]
                     if mark not in ([], ["exact"], ["forbidden"]):
                         raise InputError(f"expected 2 columns, found {len(cells)}; {_COLUMNS_ADVICE}")
+                    if failed := next(filter(_FAILED_FORMULA.fullmatch, cells[:2]), None):
+                        raise InputError(
+                            f"{failed} is a spreadsheet's error, and no term; fill the cell, or delete the row"
+                        )
                     glossary.add(*[*cells, ""][:2], exact="exact" in mark, forbidden="forbidden" in mark)
                 except InputError as error:
                     raise InputError(f"{place}line {line}: {error}") from error

@@ -26,6 +26,7 @@ _MARKERS = [
 ]
 _LEAD_IN = re.compile(r"[^:：!！\n]{2,100}?([:：](?=\s|[^\0-\x7f])|[!！])\s*(?=\S)")
 _AFTERTHOUGHT = re.compile(r"(?P<stop>[.!?。！？])?\s*[(（\[](?P<words>[^()（）\[\]]+)[)）\]][.。]?\s*\Z")
+_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["“”»」]')
 _WHOLE = 0.75  # of its expected length, from which on a part may be the whole translation
 _LONGER = 1.5
 
@@ -62,7 +63,8 @@ def _parts_that_the_source_lacks(source: Analysis, text: Analysis, context: Cont
     lead_in = _LEAD_IN.match(written)
     if lead_in and ascii_marks(lead_in[1]) not in original and len(source.sentences(context.source_language)) < 2:
         is_a_cry = lead_in[1] in "!！" and len(lead_in[0].split()) < 3
-        if is_a_cry or is_longer or len(lead_in[0].split()) > 2:
+        labels_a_sentence = source.final_mark in (".", "?") and not re.search("[,;–—]| - ", original)
+        if is_a_cry or labels_a_sentence or is_longer or len(lead_in[0].split()) > 2:
             yield lead_in.span()
     last = _AFTERTHOUGHT.search(written)
     if last and not re.search(r"[(\[]", original) and (last["stop"] or (is_longer and len(last["words"].split()) > 2)):
@@ -71,6 +73,11 @@ def _parts_that_the_source_lacks(source: Analysis, text: Analysis, context: Cont
         yield from ((line_end, len(written)), (0, line_end))
     if " " in original and is_longer and len(original) > 15 and (start := written.find(original)) >= 0:
         yield start, start + len(original)
+    quoted = list(_QUOTED.finditer(written))
+    if len(quoted) == 2 and quoted[0][1].strip() == original:
+        yield 0, quoted[1].start()
     sentences = text.sentences(context.language) if is_longer else []
-    if len(sentences) > len(source.sentences(context.source_language)) and sentences[-1].size > 20:
-        yield len(written.rstrip()) - len(sentences[-1].text.rstrip()), len(written)
+    if len(sentences) > len(source.sentences(context.source_language)):
+        is_a_new_cry = text.final_mark == "!" and "!" not in original
+        if is_a_new_cry or sentences[-1].size > 20:
+            yield len(written.rstrip()) - len(sentences[-1].text.rstrip()), len(written)

@@ -50,7 +50,8 @@ def _parts(number: Number) -> tuple[str, ...]:
 
 
 def _readings(number: Number, language: str) -> Iterator[str]:
-    yield number.value
+    is_a_decimal = len(number.parts) == 2 and bool(_parts(number))
+    yield ".".join(number.parts) if is_a_decimal else number.value  # 1.5 is not 15
     if number.is_on_12_hour_clock:
         hour = int(number.parts[0]) % 12
         yield from (str(hour), str(hour + 12), str(hour + 24))

@@ -6,6 +6,7 @@ from phrasewright.errors import InputError
 from phrasewright.language.plurals import CATEGORIES, Sample, categories
 from phrasewright.quality.analysis import Analysis, codes_in
 from phrasewright.quality.finding import Context, Evidence, kind
+from phrasewright.text.messages.piped import numbers_in_range
 from phrasewright.text.messages.selectors import Selector, Tree
 
 
@@ -35,8 +36,23 @@ def lack_their_count(source: Analysis, text: Analysis, context: Context) -> Iter
                 yield Evidence(sorted(lost), [repr(key)], target=selector.key_spans[key])
     counts = _variables(source.piped_forms[-1]) if len(source.piped_forms) > 1 else frozenset()
     for number in text.syntax.forms_for_several_numbers(text.view, len(text.piped_forms), context.language):
-        if lost := counts - _variables(text.piped_forms[number]):
+        shown = _variables(text.piped_forms[number])
+        if not shown.isdisjoint(text.syntax.counts):
+            shown |= set(text.syntax.counts)  # they are names for one number
+        if lost := counts - shown:
             yield Evidence(sorted(lost), [str(number + 1)])
+
+
+@kind("plural", "none of its ranges holds the number {lost}")
+def leave_a_gap(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
+    if source.has_forms and (served := _in_ranges(text)) and (gap := _in_ranges(source) - served):
+        yield Evidence([str(min(gap))])
+
+
+def _in_ranges(message: Analysis) -> set[int]:
+    """It is empty unless every form has a range."""
+    ranges = [code.written for code in message.codes if code.kind == "break" and code.written.strip("|\n")]
+    return set().union(*map(numbers_in_range, ranges)) if len(ranges) == len(message.piped_forms) else set()
 
 
 def _are_comparable(source: Analysis, text: Analysis, context: Context) -> bool:
@@ -55,12 +71,14 @@ def _lacking_forms(source: Analysis, text: Analysis, context: Context) -> Iterat
     varying = {each.name for each in source.selectors if len(each.branches) > 1}
     for selector, _ in _plurals(text.tree, frozenset()):
         keys = {text.syntax.form_names.get(key, key) for key in selector.branches}
+        if selector.default in selector.branches:
+            keys.add("other")  # in Fluent, any form may be the default
         samples = _samples(context.language, selector)
         lacking = [name for name, sample in samples.items() if name not in keys and _is_needed(sample, keys)]
         if "other" not in keys and text.syntax.reads_as_icu(text.view):
             yield Evidence(["'other'"], target=selector.opening.source), len(CATEGORIES)
         elif lacking and selector.name in varying:
-            yield Evidence([repr(name) for name in lacking], target=selector.opening.source), len(keys)
+            yield Evidence([repr(name) for name in lacking], target=selector.opening.source), len(selector.branches)
     given = len(source.piped_forms)
     if given > 1 and len(text.piped_forms) < (needed := source.syntax.forms_needed(text.view, given, context.language)):
         yield Evidence(added=[str(needed)]), len(text.piped_forms)

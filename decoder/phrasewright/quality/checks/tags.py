@@ -57,6 +57,8 @@ def not_to_the_letter(source: Analysis, text: Analysis, context: Context) -> Ite
     if source.error or text.error:
         return
     wanted, found = _spellings(source), _spellings(text)
+    if "<" not in source.text and "&lt;" not in source.text:
+        found |= {text.text[tag.start : tag.end] for tag in text.tags if text.text[tag.start] == "<"}
     lost, added = sorted(wanted - found), sorted(found - wanted)
     if not (lost or added or source.has_forms or text.has_forms or context.form in ("none", "few")):
         lost, added = lost_and_gained(source.syntax, source.text, text.text, source.markup, source.reading)

@@ -22,6 +22,8 @@ _PLURALS = ("plural of", "selectordinal of")
 _LINKS = ("@:", "@.")  # to another string, which a translator may spell out instead
 _MAY_BE_TEXT = re.compile(r":\w+|%\d\d+|%-[a-z]")  # as Finnish and Hungarian write endings, and Turkish a percentage
 _ALWAYS_GIVEN = re.compile(r"%?\{+\s*count\b.*|%count%|[:@]count|%L?n")  # to each form, by its framework
+_TYPED = re.compile(r"\{\s*\w+\s*,\s*([^\W\d]+)\s*[,}]")
+_ICU_TYPES = ("number", "date", "time", "spellout", "ordinal", "duration", "choice")
 _QUOTED_BRACES = re.compile(r"""(['"])[{}]+\1""")
 
 
@@ -67,6 +69,19 @@ def bare_percent(source: Analysis, text: Analysis, context: Context) -> Iterator
     is_formatted = "%" in source.syntax.escapes and "%" in text.text and _PRINTF.search(source.text)
     if is_formatted and (place := _bare_percent(text)) >= 0 and _bare_percent(source) < 0:
         yield Evidence(target=(place, place + 1))
+
+
+@kind("variable", "its framework misreads a bare {added}; write {lost}")
+def misread_sign(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
+    for span, escape in text.syntax.misread_signs(text.view, source.view):
+        yield Evidence([escape], [text.text[slice(*span)]], target=span)
+
+
+@kind("variable", "{added} is no type of argument; such a word is not translated")
+def unknown_type(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
+    for code in text.codes if text.syntax.reads_as_icu(text.view) else ():
+        if (typed := _TYPED.match(code.written)) and typed[1] not in _ICU_TYPES and typed[1] not in source.text:
+            yield Evidence(added=[repr(typed[1][:60])], target=(code.start, code.end))
 
 
 def _difference(source: Analysis, text: Analysis, form: Form | None) -> Evidence | None:
@@ -153,7 +168,13 @@ def _quoted(message: Analysis) -> list[Code]:
     ends = {part[1] for part in parts if isinstance(part, tuple) and message.text[part[0] : part[1]].endswith("'")}
     openings = [part.opening for part in parts if isinstance(part, Selector)]
     selectors = [Code(*each.source, "variable", each.text) for each in openings if each.source]
-    return [code for code in (*message.codes, *selectors) if code.start in ends and code.written[0] in "{#"]
+    quoted = [code for code in (*message.codes, *selectors) if code.start in ends and code.written[0] in "{#"]
+    # FormatJS does the same before a tag.
+    tags = message.view.tags if message.syntax.is_icu else ()
+    after_one = [
+        (start, end) for start, end in tags if re.fullmatch("[^']?'<", message.text[max(start - 2, 0) : start + 1])
+    ]
+    return quoted + [Code(start, end, "variable", message.text[start:end]) for start, end in after_one]
 
 
 def _unpaired_braces(message: Analysis) -> int:

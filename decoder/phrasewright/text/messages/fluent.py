@@ -76,18 +76,18 @@ class Fluent(Syntax):
         arrow = text.index("->", _within(expression.selector)[1]) + 2
         variants = {text[slice(*_within(variant.key))]: variant for variant in expression.variants}
         named = _VARIABLE.search(text, start, arrow)
-        is_plural = (
-            named and all(key in CATEGORIES or key.lstrip("-").isdigit() for key in variants) and "other" in variants
-        )
+        starred = next(key for key, variant in variants.items() if variant.default)
+        default = "other" if "other" in variants else starred
+        has_plural_keys = all(key in CATEGORIES or key.lstrip("-").isdigit() for key in variants)
+        is_plural = named and has_plural_keys and default in CATEGORIES
         kind = ("selectordinal" if "ordinal" in text[start:arrow] else "plural") if is_plural else "select"
-        default = "other" if is_plural else next(key for key, variant in variants.items() if variant.default)
         selector = Selector(
             Written(text[start:arrow], (start, arrow)),
             named[0] if named else "",
             kind,
             {},
             {},
-            default,
+            default if is_plural else starred,
             " " * max(end - 2 - text.rfind("\n", 0, end), 1),
             text,
         )
@@ -106,7 +106,8 @@ class Fluent(Syntax):
         return target_forms(selector, language, exact)
 
     def around_branch(self, selector: Selector, key: str, depth: int) -> tuple[str, str]:
-        return f"\n{selector.indentation}   {'*' if key == selector.default else ' '}[{key}] ", ""
+        default = selector.default if selector.kind == "select" else "other"
+        return f"\n{selector.indentation}   {'*' if key == default else ' '}[{key}] ", ""
 
     def selector_end(self, selector: Selector, depth: int) -> str:
         return f"\n{selector.indentation}}}"

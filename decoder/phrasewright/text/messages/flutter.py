@@ -1,6 +1,12 @@
 """Flutter's ARB messages. `=1` and `one` are one case there, and `zero` and `two` apply in every language."""
 
+import re
+from collections.abc import Iterator
+
 from phrasewright.language.plurals import categories
+from phrasewright.text.edits import Span
+from phrasewright.text.messages.icu_parser import SELECTOR
+from phrasewright.text.messages.scanning import View
 from phrasewright.text.messages.selectors import Forms, Selector, target_forms, with_count
 from phrasewright.text.messages.syntax import Syntax
 
@@ -12,6 +18,12 @@ class Flutter(Syntax):
     sigils = ("{",)
     quotes = False
     form_names = _SAME
+
+    def misread_signs(self, text: View, source: View) -> Iterator[tuple[Span, str]]:
+        """Flutter prints a number sign as it is."""
+        plural = SELECTOR.search(text.masked)
+        if plural and plural[2] == "plural" and "#" not in source.masked:
+            yield from ((found.span(), f"{{{plural[1]}}}") for found in re.finditer(r"#(?! ?\{|\w)", text.masked))
 
     def forms(self, selector: Selector, language: str) -> Forms:
         numbers = {name: key[1:] for key, name in _SAME.items() if name != "one"}

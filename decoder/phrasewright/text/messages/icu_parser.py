@@ -73,6 +73,8 @@ class IcuParser:
         )
         position = opening.end()
         while key := _KEY.match(self._masked, position):
+            if key[1] in selector.branches:
+                raise _broken(key.start(1), f"the {kind} of {name!r} has the branch {key[1]!r} twice")
             selector.key_spans[key[1]] = key.span(1)
             selector.branches[key[1]], position = self._parts(
                 key.end(), end, plural if kind == "select" else opening, depth + 1

@@ -1,8 +1,9 @@
 """Plural forms that are parted by pipes, as in vue-i18n, Laravel and Symfony."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from math import inf
 
 from phrasewright.errors import InputError
 from phrasewright.language.plurals import Sample
@@ -20,11 +21,23 @@ PIPE_RULES = [
     Rule(rf"\| \s{{0,8}}+ {_RANGE} | \A {_RANGE} (?= [^|]{{0,2000}}+ \| \s{{0,8}}+ {_RANGE} )", "break"),
     Rule(r"(?<! \| ) \| (?! \| )", "break"),
 ]
+_USUAL_COUNTS = range(1000)
+
+
+def numbers_in_range(written: str) -> set[int]:
+    """Return the usual counts that a range such as `{0}`, `[2,*]` or `]1,Inf[` holds."""
+    if not (found := re.fullmatch(rf"\|? \s* ({_RANGE})", written, re.VERBOSE)):
+        return set()
+    opening, closing, items = found[1][0], found[1][-1], found[1][1:-1].replace("*", "inf").split(",")
+    bounds = [float(item) for item in items]
+    if opening == "{" and "*" not in written:
+        return {count for count in _USUAL_COUNTS if count in bounds}
+    low, high = (-inf if bounds[0] == inf else bounds[0]), bounds[-1]
+    left_out = [low] * (opening == "]") + [high] * (closing == "[")
+    return {count for count in _USUAL_COUNTS if low <= count <= high and count not in left_out}
 
 
 class Piped(Syntax):
-    counts: ClassVar[tuple[str, ...]]  # the variables that print the number
-
     def plural_forms(self, language: str) -> Sequence[Sample]:
         raise NotImplementedError
 

@@ -12,7 +12,7 @@ import regex
 
 from phrasewright.language.table import rules_of
 from phrasewright.text.codes import Code
-from phrasewright.text.edits import Edit
+from phrasewright.text.edits import Edit, Span
 from phrasewright.text.messages.icu_parser import SELECTOR, IcuParser, without_code_spans
 from phrasewright.text.messages.scanning import Rule, Scanner, View
 from phrasewright.text.messages.selectors import (
@@ -41,6 +41,7 @@ class Syntax:
     escapes: ClassVar[Mapping[str, str]] = {}  # for characters that the model or a term writes
     sigils: ClassVar[tuple[str, ...]] = ()  # a translation may not gain a code that begins with one of these
     optional: ClassVar[tuple[str, ...]] = ()  # variables that the framework offers, and that a person may leave out
+    counts: ClassVar[tuple[str, ...]] = ()  # the variables that print the number in a form between pipes
     is_interface: ClassVar[bool] = True  # its strings may have accelerators, and words in brackets
     shares_rules: ClassVar[bool] = True
     is_icu: ClassVar[bool] = False  # also where a message has no plural
@@ -79,13 +80,17 @@ class Syntax:
         """The kind and name of all that a translation must keep. Raises InputError if the message does not parse."""
         found: Counter[tuple[str, str]] = Counter()
         for part in flattened(self.tree(view) if tree is None else tree):
-            if isinstance(part, Selector):
+            if isinstance(part, Selector) and part.name:  # one with no argument chooses by its own language's grammar
                 found["branch", f"{part.kind} of {part.name}"] += 1
                 found.update(("branch", f"{key} of {part.name}") for key in part.branches if part.kind == "select")
                 found.update(("form", key) for key in part.branches)
-            elif not isinstance(part, tuple) and (code := part.code if isinstance(part, Count) else part).name:
+            elif isinstance(part, Code | Count) and (code := part.code if isinstance(part, Count) else part).name:
                 found["variable" if code.kind in ("variable", "known") else "tag", code.name] += 1
         return found
+
+    def misread_signs(self, text: View, source: View) -> Iterator[tuple[Span, str]]:
+        """Yield each sign that the framework reads otherwise than its translator meant, with what to write for it."""
+        yield from ()
 
     # Plurals and selects.
 

@@ -1,13 +1,16 @@
 """vue-i18n: `{name}`, links such as `@:key`, literals such as `{'@'}`, and two or three forms between pipes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from phrasewright.language.plurals import Sample, categories
 from phrasewright.text.codes import Code
+from phrasewright.text.edits import Span
 from phrasewright.text.messages.piped import Piped
 from phrasewright.text.messages.scanning import Rule, View
 
 _SAMPLES = {2: ("1", "2"), 3: ("0", "1", "2")}
+_SIGN = re.compile(r"\{\s*'[^']{1,200}'\s*\}|@[.:]|(?P<bare>[@|])")
 
 
 class Vue(Piped):
@@ -21,6 +24,15 @@ class Vue(Piped):
         Rule(r"@ (?: \. \w{1,20} )? : (?: \( [^()\s]{1,200} \) | \{ [^{}]{1,200} \} | [^\s{}@|()%\ufffc]{1,200} )"),
         Rule(r"\{ [ ]? ' (?: [^'\\] | \\. ){1,200} ' [ ]? \}", is_counted=False),
     )
+
+    def misread_signs(self, text: View, source: View) -> Iterator[tuple[Span, str]]:
+        """A bare @ does not compile, and all after a pipe is another form."""
+        allowed = {found["bare"] for found in _SIGN.finditer(source.text)}
+        if re.search(r"\{\s*\w", source.text):
+            allowed.add("|")  # a language may need a plural for that variable
+        for found in _SIGN.finditer(text.text):
+            if found["bare"] and found["bare"] not in allowed:
+                yield found.span(), self.escapes[found["bare"]]
 
     def is_plural(self, view: View) -> bool:
         return True

@@ -10,7 +10,6 @@ from phrasewright.text.edits import Edit, Span, edited
 from phrasewright.text.read.placeholders import is_filled_by_position
 from phrasewright.text.spelling import gist
 
-_SELECTORS_NAME = re.compile(r"\{\s*\w+(?=\s*,\s*(?:plural|selectordinal|select)\s*,)")
 _PIECE = "\ue000"
 
 
@@ -49,7 +48,10 @@ def _pieces(message: Analysis) -> list[Span]:
     spans += [(tag.start, tag.end) for tag in message.tags if not tag.is_literal]
     spans += message.view.tags
     spans += [link.span for link in message.links]
-    spans += [found.span() for found in _SELECTORS_NAME.finditer(message.text)]
+    for selector in message.selectors:
+        if selector.name and selector.opening.source:
+            start = message.text.index(selector.name, selector.opening.source[0])
+            spans.append((start, start + len(selector.name)))
     outermost: list[Span] = []
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if not outermost or start >= outermost[-1][1]:
