@@ -47,6 +47,11 @@ def test_a_pronoun_of_the_other_form_is_avoided(translator):
     assert "dein" not in text
 
 
+def test_a_question_with_no_you_is_formal_too(translator):
+    results = texts(translator, ["Need help?", "Want to continue?"], to="de")
+    assert [address_of("", text, "de") for text in results] == ["formal", "formal"], results
+
+
 @pytest.mark.parametrize("options", ["--to de --formality informal", "--to de-informal", "--to de@informal"])
 def test_each_way_to_ask_for_du(default_bundle, options):
     command = [sys.executable, "-m", "phrasewright", "translate", *options.split()]

@@ -44,6 +44,17 @@ def test_the_english_over_a_persons_text_is_reported_and_can_be_approved(english
     assert sync("--approve", "a") == sync("--check") == 0 and read() == {"a": english}
 
 
+def test_to_undo_a_broken_edit_loses_no_text():
+    configure()
+    write("en.json", a="hello {name}")
+    sync()
+    ours = read()
+    write("de.json", a="HELLO {nmae}")
+    assert sync() == 0 and sync("--check") == 1
+    write("de.json", **ours)
+    assert sync("--check") == 0
+
+
 def test_vanished_texts_are_counted_before_their_places_are_filled_and_known_when_they_return(capsys):
     configure()
     write("en.json", a="one", b="two", c="three")

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import io
+import logging
 from pathlib import Path
 
 from phrasewright.cli.arguments import add_corpus, positive
@@ -16,6 +17,8 @@ from phrasewright.jobs.sync.run import Project, SyncOptions
 from phrasewright.jobs.sync.writing.people import by_people
 from phrasewright.jobs.wording.consistent_terms import consistent_terms
 from phrasewright.language.codes import base_language
+
+log = logging.getLogger("phrasewright")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,6 +55,10 @@ def run(arguments: argparse.Namespace) -> int:
     counts = {
         term: max(terms.get(term, ("", 0))[1] for terms in found.values()) for terms in found.values() for term in terms
     }
+    if not counts:
+        log.warning(
+            "warning: people translated no term alike in %d strings; try a lower --min-count", arguments.min_count
+        )
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow([source, *found, "strings"])

@@ -31,7 +31,8 @@ def unwanted_pronouns(source: str, asked: Address, language: str) -> str:
     A word that the source has too, such as "dir", is a copy.
     """
     pronouns = rules_of(language).pronouns.get("informal" if asked == "formal" else "formal")
-    if not pronouns or not _YOU.search(source):
+    may_be_about_others = asked == "informal" and not _YOU.search(source)  # "Sie" is also "she" and "they"
+    if not pronouns or may_be_about_others:
         return ""
     pattern = rf"\b{pronouns}\b"
     return "" if re.search(pattern, source) else pattern

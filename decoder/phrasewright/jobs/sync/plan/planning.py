@@ -131,7 +131,8 @@ def _vanished(plan: FilePlan, present: set[str]) -> list[str]:
         source = operation.source
         if source is None or source.is_constant or isinstance(operation, Leave):
             continue
-        by_people = (each for each in plan.pair.records.by_key.get(key, ()) if each.author == "person")
+        records = plan.pair.records.by_key.get(key, ())
+        by_people = (each for each in records if each.author == "person" and not each.is_broken)
         if any(each.target not in present and not each.left_in_run and fits(each, source) for each in by_people):
             keys.append(key)
     return keys

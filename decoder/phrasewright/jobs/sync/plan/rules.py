@@ -104,7 +104,11 @@ class Rules:
         candidates = self._loose.candidates(pair.name, source)
         if old and is_current and not old.record.is_ours:
             edit = next((text for text in candidates if self._is_an_edit_of(old, text)), None)
-            return self._placed(plan, source, edit, record_for(source, edit.record)) if edit else kept(source, old)
+            if edit:
+                return self._placed(plan, source, edit, record_for(source, edit.record))
+            if old.news is News.EDITED and refusal_of(source, old.text, Profile.CHECK, pair.purpose):
+                old = replace(old, record=old.record._replace(is_broken=True))
+            return kept(source, old)
         # Only in a list does a value move up or down. Elsewhere it is the person's, whatever its source has become.
         if old and source.is_constant and not is_current and key not in pair.groups:
             return None

@@ -30,6 +30,7 @@ class Record(NamedTuple):
     is_marked: bool = False  # for review, in its file
     is_approved: bool = False  # its state in the file is one that only people give
     is_outdated: bool = False  # a run has reported that its source changed
+    is_broken: bool = False  # a person's edit that the checks refuse, so that to undo it loses nothing
     reviewed_at: float = 0  # when the reviewer decided on it, if it came from the review page
     is_draft: bool = False  # a language model wrote it
     is_searched: bool = False  # a model with no confidence wrote it
