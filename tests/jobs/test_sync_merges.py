@@ -42,6 +42,7 @@ def test_the_english_over_a_persons_text_is_reported_and_can_be_approved(english
     write("de.json", a=english)
     assert sync("--check") == 1 and "1 text by a person is gone from this file ('a')" in capsys.readouterr().out
     assert sync("--approve", "a") == sync("--check") == 0 and read() == {"a": english}
+    assert "vanished" not in capsys.readouterr().out
 
 
 def test_to_undo_a_broken_edit_loses_no_text():

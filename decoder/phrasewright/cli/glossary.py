@@ -57,7 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
     }
     if not counts:
         log.warning(
-            "warning: people translated no term alike in %d strings; try a lower --min-count", arguments.min_count
+            "warning: no term has the same translation in %d strings or more; try a lower --min-count",
+            arguments.min_count,
         )
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")

@@ -51,6 +51,7 @@ class RequestHandler:
                 plan.operations[key] = self._restored(plan, operation, restorable[key])
             else:
                 plan.operations[key] = self._by_name(plan, operation)
+        plan.vanished = [key for key in plan.vanished if plan.operations[key].reason is not Reason.APPROVED]
 
     def take_decisions(self, plan: FilePlan) -> None:
         pair = plan.pair
@@ -65,7 +66,7 @@ class RequestHandler:
         for name in sorted(self._unused_names):
             yield f"no translated string has the key {name!r}"
         for name in sorted(self._unrestored):
-            yield f"nothing is set aside under {name!r} whose key the source has; `phrasewright aside` lists it all"
+            yield f"{name!r} is not restored: it must be both a key of the source and listed by `phrasewright aside`"
 
     def refusals(self) -> list[Refusal]:
         """Return the reviewers' decisions that have not been used."""

@@ -74,7 +74,7 @@ class FileRule(BaseModel, extra="forbid", use_attribute_docstrings=True):
     copied: _Strings = Field([], alias="copy")
     """Patterns of keys that keep the source's text."""
     ignore: _Strings = []
-    """Patterns of keys that are neither added nor removed."""
+    """Patterns of keys whose translations are never added, updated or removed."""
     names: dict[_Code, str] = {}
     """What `{lang}` is for a language, where that is not its code, as in `{ pt-BR = "br" }`."""
 
@@ -93,7 +93,7 @@ class Config(BaseModel, extra="forbid", use_attribute_docstrings=True, title=CON
     ]
     """The languages that `sync` translates into."""
     upkeep: bool | list[_Code] = True
-    """Which of the other languages that have a file follow renamed and removed keys: all, none, or those in a list."""
+    """The languages beyond `targets` in which keys are renamed and removed too: all, none, or a list."""
     files: list[FileRule] = Field(min_length=1)
     """One `[[files]]` table for each source file or pattern."""
     exclude: _Paths = []
