@@ -108,6 +108,7 @@ DRAFTS = [
     (variables.differ, "de", "%s has %d", "%d hat %s", syntax("c")),
     (None, "de", "%used% of %days% days", "Von %days% Tagen %used%", syntax("symfony")),
     (variables.torn, "es", "%(pages)s pages", "(pages)s %(pages)s páginas", {}),
+    (variables.torn, "es", "Up to %(size)s MB", "Hasta (size)%(size)s MB", {}),
     (variables.stray_brace, "de", "Hello {name}", "Hallo {name}}", {}),
     (variables.bare_percent, "de", "%d percent done", "%d Prozent fertig, 100%", syntax("c")),
     (variables.quoted_by_apostrophe, "fr", "From {name} on {day}", "D'{name} le {day}", syntax("icu")),

@@ -52,8 +52,8 @@ def quoted_by_apostrophe(source: Analysis, text: Analysis, context: Context) -> 
 
 @kind("variable", "it has {added}, which is a piece of a variable")
 def torn(source: Analysis, text: Analysis, context: Context) -> Iterator[Evidence]:
-    """A model that may not write another % still writes the rest, as in "(name)s" or "1$s"."""
-    for piece in {code.written[1:] for code in source.codes if re.fullmatch(r"%(?:\(\w+\)|\d\$)\w", code.written)}:
+    """A model that may not write another % still writes the rest, as in "(name)" or "1$s"."""
+    for piece in {found[1] for code in source.codes if (found := re.match(r"%(\(\w+\)|\d\$\w)", code.written))}:
         if piece in text.prose.text and piece not in source.prose.text:
             yield Evidence(added=[piece])
 
